@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<component-set>
+  <components>
+    <component>
+      <role>org.apache.maven.AbstractMavenLifecycleParticipant</role>
+      <role-hint>peaberry</role-hint>
+      <implementation>peaberry.maven.Handover</implementation>
+      <requirements>
+        <requirement>
+          <role>org.apache.maven.lifecycle.LifecycleExecutor</role>
+          <field-name>lifecycle</field-name>
+        </requirement>
+        <requirement>
+          <role>org.eclipse.aether.RepositorySystem</role>
+          <field-name>repositories</field-name>
+        </requirement>
+        <requirement>
+          <role>org.apache.maven.toolchain.ToolchainManager</role>
+          <field-name>toolchains</field-name>
+        </requirement>
+      </requirements>
+    </component>
+  </components>
+</component-set>

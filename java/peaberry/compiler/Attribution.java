@@ -1,0 +1,189 @@
+package peaberry.compiler;
+
+import static peaberry.wire.Json.object;
+
+import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.util.JavacTask;
+import com.sun.source.util.TreePath;
+import com.sun.source.util.Trees;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.element.Modifier;
+import javax.lang.model.element.TypeElement;
+import javax.lang.model.element.VariableElement;
+import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.ExecutableType;
+import javax.lang.model.type.TypeKind;
+import javax.lang.model.type.TypeMirror;
+import javax.lang.model.util.ElementFilter;
+import javax.lang.model.util.Elements;
+import javax.lang.model.util.Types;
+
+/** Joins one file's outline with the types and symbols that javac found for it. */
+final class Attribution {
+  private final Trees trees;
+  private final Types types;
+  private final Elements elements;
+  private final List<Object> typeTable = new ArrayList<>();
+  private final Map<String, Integer> typesByName = new HashMap<>();
+  private final Map<TypeMirror, Integer> typesSeen = new IdentityHashMap<>();
+  private final List<Object> symbolTable = new ArrayList<>();
+  private final Map<Element, Integer> symbolsSeen = new IdentityHashMap<>();
+  private final List<Object> inherited = new ArrayList<>();
+
+  Attribution(JavacTask task) {
+    trees = Trees.instance(task);
+    types = task.getTypes();
+    elements = task.getElements();
+  }
+
+  Object export(Source source, Outline outline) {
+    int[] offsets = source.utf8Offsets();
+    List<Object> nodes = new ArrayList<>();
+    for (Outline.Node node : outline.nodes) {
+      Tree tree = node.path.getLeaf();
+      Element element = trees.getElement(node.path);
+      if (tree instanceof com.sun.source.tree.ClassTree && element instanceof TypeElement) {
+        addInherited(nodes.size(), (TypeElement) element);
+      }
+      nodes.add(
+          new Object[] {
+            tree.getKind(),
+            node.role,
+            node.parent,
+            offsets[node.start],
+            offsets[Math.min(node.end, offsets.length - 1)],
+            tree instanceof ExpressionTree ? type(typeOf(node.path)) : null,
+            symbol(element)
+          });
+    }
+    return object(
+        "text", source.text,
+        "recoded", source.recoded(),
+        "nodes", nodes,
+        "inherited", inherited,
+        "math", mathMethods(source),
+        "types", typeTable,
+        "symbols", symbolTable);
+  }
+
+  /** A lambda stands for its result: nothing asks for its interface. */
+  private TypeMirror typeOf(TreePath path) {
+    TypeMirror type = trees.getTypeMirror(path);
+    if (path.getLeaf().getKind() != Tree.Kind.LAMBDA_EXPRESSION) {
+      return type;
+    }
+    if (type == null || type.getKind() != TypeKind.DECLARED) {
+      return null;
+    }
+    TypeElement face = (TypeElement) types.asElement(type);
+    for (ExecutableElement method : ElementFilter.methodsIn(elements.getAllMembers(face))) {
+      if (method.getModifiers().contains(Modifier.ABSTRACT) && !isOfObject(method, face)) {
+        return ((ExecutableType) types.asMemberOf((DeclaredType) type, method)).getReturnType();
+      }
+    }
+    return null;
+  }
+
+  private boolean isOfObject(ExecutableElement method, TypeElement face) {
+    TypeElement object = elements.getTypeElement("java.lang.Object");
+    return ElementFilter.methodsIn(object.getEnclosedElements()).stream()
+        .anyMatch(
+            own ->
+                own.getModifiers().contains(Modifier.PUBLIC)
+                    && elements.overrides(method, own, face));
+  }
+
+  private void addInherited(int node, TypeElement type) {
+    for (Element member : elements.getAllMembers(type)) {
+      if (member.getEnclosingElement() != type && !(member instanceof ExecutableElement)) {
+        inherited.add(new Object[] {node, symbol(member)});
+      }
+    }
+  }
+
+  private List<Object> mathMethods(Source source) {
+    List<Object> methods = new ArrayList<>();
+    if (source.text.contains("Math")) {
+      TypeElement math = elements.getTypeElement("java.lang.Math");
+      for (ExecutableElement method : ElementFilter.methodsIn(math.getEnclosedElements())) {
+        if (method.getModifiers().contains(Modifier.PUBLIC)) {
+          methods.add(symbol(method));
+        }
+      }
+    }
+    return methods;
+  }
+
+  private Integer type(TypeMirror type) {
+    if (type == null || type.getKind() == TypeKind.EXECUTABLE || type.getKind() == TypeKind.PACKAGE) {
+      return null;
+    }
+    Integer index = typesSeen.get(type);
+    if (index == null) {
+      boolean primitive = type.getKind().isPrimitive();
+      // The text of a primitive type may carry annotations or a constant.
+      String name = (primitive ? types.getPrimitiveType(type.getKind()) : type).toString();
+      index = typesByName.get(name);
+      if (index == null) {
+        index = typeTable.size();
+        typesByName.put(name, index);
+        typeTable.add(object("name", name, "erased", primitive ? name : erased(type)));
+      }
+      typesSeen.put(type, index);
+    }
+    return index;
+  }
+
+  private String erased(TypeMirror type) {
+    if (type.getKind() == TypeKind.MODULE) {
+      return "";
+    }
+    TypeMirror erased = types.erasure(type);
+    return erased.getKind() == TypeKind.DECLARED
+        ? ((TypeElement) types.asElement(erased)).getQualifiedName().toString()
+        : erased.toString();
+  }
+
+  private Integer symbol(Element element) {
+    if (element == null) {
+      return null;
+    }
+    Integer index = symbolsSeen.get(element);
+    if (index != null) {
+      return index;
+    }
+    Element owner = element instanceof TypeElement ? element : element.getEnclosingElement();
+    Map<String, Object> symbol =
+        object(
+            "name", element.getSimpleName(),
+            "kind", element.getKind(),
+            "class", owner instanceof TypeElement ? elements.getBinaryName((TypeElement) owner) : "",
+            "is_static", element.getModifiers().contains(Modifier.STATIC),
+            "is_final", element.getModifiers().contains(Modifier.FINAL),
+            "is_private", element.getModifiers().contains(Modifier.PRIVATE));
+    if (element instanceof VariableElement) {
+      symbol.put("ty", type(element.asType()));
+      symbol.put("is_constant", ((VariableElement) element).getConstantValue() != null);
+    } else if (element instanceof ExecutableElement) {
+      ExecutableElement method = (ExecutableElement) element;
+      List<Object> parameters = new ArrayList<>();
+      for (TypeMirror parameter : ((ExecutableType) method.asType()).getParameterTypes()) {
+        parameters.add(type(parameter));
+      }
+      symbol.put("ty", type(method.getReturnType()));
+      symbol.put("parameters", parameters);
+      symbol.put("throws", !method.getThrownTypes().isEmpty());
+      symbol.put("is_generic", !method.getTypeParameters().isEmpty());
+    }
+    symbolsSeen.put(element, symbolTable.size());
+    symbolTable.add(symbol);
+    return symbolTable.size() - 1;
+  }
+}

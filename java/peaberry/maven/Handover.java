@@ -1,0 +1,148 @@
+package peaberry.maven;
+
+import static peaberry.wire.Json.object;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.maven.AbstractMavenLifecycleParticipant;
+import org.apache.maven.MavenExecutionException;
+import org.apache.maven.RepositoryUtils;
+import org.apache.maven.artifact.Artifact;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.lifecycle.LifecycleExecutor;
+import org.apache.maven.plugin.MojoExecution;
+import org.apache.maven.plugin.PluginParameterExpressionEvaluator;
+import org.apache.maven.project.MavenProject;
+import org.apache.maven.toolchain.Toolchain;
+import org.apache.maven.toolchain.ToolchainManager;
+import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluationException;
+import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluator;
+import org.codehaus.plexus.util.xml.Xpp3Dom;
+import org.eclipse.aether.RepositorySystem;
+import org.eclipse.aether.artifact.DefaultArtifact;
+import org.eclipse.aether.collection.CollectRequest;
+import org.eclipse.aether.graph.Dependency;
+import org.eclipse.aether.resolution.ArtifactResult;
+import org.eclipse.aether.resolution.DependencyRequest;
+import org.eclipse.aether.resolution.DependencyResolutionException;
+import peaberry.wire.Channel;
+import peaberry.wire.Request;
+
+/**
+ * A core extension. When the build has succeeded it hands over the resolved model, and then fetches
+ * the jars that Peaberry asks for through the build's own repositories.
+ */
+public final class Handover extends AbstractMavenLifecycleParticipant {
+  private static final List<String> PLUGINS = Arrays.asList("maven-compiler-plugin", "maven-surefire-plugin");
+
+  // Maven sets these; see components.xml.
+  private LifecycleExecutor lifecycle;
+  private RepositorySystem repositories;
+  private ToolchainManager toolchains;
+
+  @Override
+  public void afterSessionEnd(MavenSession session) throws MavenExecutionException {
+    if (session.getResult().hasExceptions()) {
+      return;
+    }
+    try {
+      Channel channel = new Channel();
+      List<Object> modules = new ArrayList<>();
+      for (MavenProject project : session.getProjects()) {
+        session.setCurrentProject(project);
+        modules.add(describe(session, project));
+      }
+      channel.send(modules);
+      for (Request request; (request = channel.receive()) != null; ) {
+        channel.send(resolve(session, session.getProjects().get(request.integer()), request.list()));
+      }
+    } catch (Exception e) {
+      throw new MavenExecutionException("Peaberry could not read the build: " + e, e);
+    }
+  }
+
+  private Object describe(MavenSession session, MavenProject project) throws Exception {
+    List<Object> executions = new ArrayList<>();
+    if (!project.getPackaging().equals("pom")) {
+      for (MojoExecution execution : lifecycle.calculateExecutionPlan(session, "test").getMojoExecutions()) {
+        if (PLUGINS.contains(execution.getArtifactId())) {
+          ExpressionEvaluator evaluator = new PluginParameterExpressionEvaluator(session, execution);
+          executions.add(
+              object(
+                  "goal", execution.getGoal(),
+                  "configuration", evaluate(execution.getConfiguration(), evaluator)));
+        }
+      }
+    }
+    // The last plug-in that ran may have narrowed the view to its own scope.
+    project.setArtifactFilter(artifact -> true);
+    List<Object> dependencies = new ArrayList<>();
+    for (Artifact artifact : project.getArtifacts()) {
+      if (artifact.getArtifactHandler().isAddedToClasspath() && artifact.getFile() != null) {
+        dependencies.add(
+            object(
+                "name", artifact.getGroupId() + ":" + artifact.getArtifactId(),
+                "scope", artifact.getScope(),
+                "file", artifact.getFile()));
+      }
+    }
+    Map<String, String> managed = new HashMap<>();
+    project.getManagedVersionMap().values().forEach(artifact -> managed.put(artifact.getGroupId() + ":" + artifact.getArtifactId(), artifact.getVersion()));
+    Toolchain toolchain = toolchains.getToolchainFromBuildContext("jdk", session);
+    String java = toolchain == null ? null : toolchain.findTool("java");
+    return object(
+        "name", project.getArtifactId(),
+        "directory", project.getBasedir(),
+        "build_directory", project.getBuild().getDirectory(),
+        "java", java != null ? java : new File(System.getProperty("java.home"), "bin/java"),
+        "main_roots", project.getCompileSourceRoots(),
+        "test_roots", project.getTestCompileSourceRoots(),
+        "main_classes", project.getBuild().getOutputDirectory(),
+        "test_classes", project.getBuild().getTestOutputDirectory(),
+        "local_repository", session.getLocalRepository().getBasedir(),
+        "properties", strings(project.getProperties()),
+        "user_properties", strings(session.getUserProperties()),
+        "managed_versions", managed,
+        "dependencies", dependencies,
+        "executions", executions);
+  }
+
+  private static Map<String, String> strings(Map<?, ?> properties) {
+    Map<String, String> strings = new HashMap<>();
+    properties.forEach((key, value) -> strings.put(String.valueOf(key), String.valueOf(value)));
+    return strings;
+  }
+
+  /** A plug-in's configuration with its expressions and defaults filled in, as Maven would. */
+  private static Object evaluate(Xpp3Dom element, ExpressionEvaluator evaluator) throws ExpressionEvaluationException {
+    List<Object> children = new ArrayList<>();
+    for (Xpp3Dom child : element.getChildren()) {
+      children.add(evaluate(child, evaluator));
+    }
+    Object value = element.getValue() == null ? null : evaluator.evaluate(element.getValue());
+    if (value == null && children.isEmpty() && element.getAttribute("default-value") != null) {
+      value = evaluator.evaluate(element.getAttribute("default-value"));
+    }
+    boolean plain = value instanceof String || value instanceof File || value instanceof Boolean;
+    return object("name", element.getName(), "value", plain ? value.toString() : null, "children", children);
+  }
+
+  private Object resolve(MavenSession session, MavenProject project, List<String> coordinates) {
+    CollectRequest wanted = new CollectRequest();
+    wanted.setRepositories(RepositoryUtils.toRepos(project.getRemoteArtifactRepositories()));
+    coordinates.forEach(name -> wanted.addDependency(new Dependency(new DefaultArtifact(name), "runtime")));
+    try {
+      List<Object> files = new ArrayList<>();
+      for (ArtifactResult result : repositories.resolveDependencies(session.getRepositorySession(), new DependencyRequest(wanted, null)).getArtifactResults()) {
+        files.add(result.getArtifact().getFile());
+      }
+      return object("Ok", files);
+    } catch (DependencyResolutionException e) {
+      return object("Err", e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package peaberry.runtime;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Records what the unmutated program reaches and infects. A point is a mutant or a plain marker; a
+ * site is a run of points that share a hook, and is named by its first point.
+ */
+public final class Probe {
+  static final byte MAYBE = 1;
+  static final byte INFECTED = 2;
+  private static final int[] NONE = {};
+
+  static boolean recording;
+  static char[] codes;
+  static char[] widths;
+  private static long[] hits;
+  private static byte[] infection;
+  private static boolean[] inInitialiser;
+  private static boolean[] listed;
+  // Per site, the points that the current test may still infect.
+  private static int[][] open;
+  private static final List<Integer> REACHED = new ArrayList<>();
+
+  private Probe() {}
+
+  public static void define(String pointCodes, String siteWidths) {
+    codes = pointCodes.toCharArray();
+    widths = siteWidths.toCharArray();
+    hits = new long[codes.length];
+    infection = new byte[codes.length];
+    inInitialiser = new boolean[codes.length];
+    listed = new boolean[codes.length];
+    open = new int[codes.length][];
+  }
+
+  public static void record(boolean on) {
+    recording = on;
+  }
+
+  /** Counts a hit, and returns the site's points that have yet to show an infection. */
+  static int[] hit(int site) {
+    if (!listed[site]) {
+      list(site);
+    }
+    if (Initialisers.depth > 0) {
+      inInitialiser[site] = true;
+    } else {
+      hits[site]++;
+    }
+    int[] points = open[site];
+    return points == null ? NONE : points;
+  }
+
+  private static synchronized void list(int site) {
+    if (!listed[site]) {
+      REACHED.add(site);
+      reopen(site);
+      listed[site] = true;
+    }
+  }
+
+  static void infect(int site, int point, byte level) {
+    if (infection[point] < level) {
+      raise(site, point, level);
+    }
+  }
+
+  private static synchronized void raise(int site, int point, byte level) {
+    list(site);
+    infection[point] = (byte) Math.max(infection[point], level);
+    reopen(site);
+  }
+
+  private static void reopen(int site) {
+    int[] points = new int[widths[site]];
+    int count = 0;
+    for (int point = site; point < site + points.length; point++) {
+      if (infection[point] != INFECTED) {
+        points[count++] = point;
+      }
+    }
+    open[site] = java.util.Arrays.copyOf(points, count);
+  }
+
+  /** Takes, for each point reached since the last call: point, hits, infection, in initialiser. */
+  public static synchronized List<Object> drain() {
+    List<Object> points = new ArrayList<>();
+    for (int site : REACHED) {
+      for (int point = site; point < site + widths[site]; point++) {
+        points.add(new Object[] {point, hits[site], infection[point], inInitialiser[site]});
+        infection[point] = 0;
+      }
+      hits[site] = 0;
+      inInitialiser[site] = false;
+      listed[site] = false;
+    }
+    REACHED.clear();
+    return points;
+  }
+}

@@ -1,0 +1,189 @@
+package peaberry.worker;
+
+import static peaberry.wire.Json.object;
+
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.platform.engine.DiscoverySelector;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.launcher.Launcher;
+import peaberry.runtime.Initialisers;
+import peaberry.runtime.Loops;
+import peaberry.runtime.Probe;
+import peaberry.runtime.Switch;
+import peaberry.state.Leftovers;
+import peaberry.state.Snapshot;
+import peaberry.suite.Platform;
+import peaberry.wire.Channel;
+import peaberry.wire.Request;
+
+/**
+ * Runs tests against woven classes. A trial is a {@code begin}, any number of {@code run}s and an
+ * {@code end}, after which the JVM is as it was, or says that it is not.
+ */
+public final class Worker {
+  // Bounds on following changed state: after each test of a probe, and after a survivor's class.
+  private static final int OBJECTS_PER_TEST = 2_000;
+  private static final int OBJECTS_PER_CLASS = 200_000;
+
+  private final Channel channel;
+  private final Platform platform;
+  private final List<String> classFolders;
+  private final Set<String> projectClasses;
+  private final List<String> withoutInitialiser;
+  private final Leftovers leftovers = new Leftovers();
+
+  private ClassLoader warmLoader;
+  private Launcher warmLauncher;
+  private Snapshot snapshot;
+
+  private boolean fresh;
+  private boolean probing;
+  private boolean spoiled;
+
+  private Worker(Channel channel, Request settings) {
+    this.channel = channel;
+    platform = new Platform(settings);
+    classFolders = settings.list();
+    projectClasses = new HashSet<>(settings.list());
+    withoutInitialiser = settings.list();
+    Probe.define(settings.text(), settings.text());
+  }
+
+  public static void main(String[] arguments) {
+    PrintStream errors = System.err;
+    Thread.UncaughtExceptionHandler fatal =
+        (thread, fault) -> {
+          fault.printStackTrace(errors);
+          Runtime.getRuntime().halt(70);
+        };
+    try {
+      Channel channel = new Channel();
+      // A missing or mismatched launcher should fail here, before any test could be blamed.
+      Class.forName("org.junit.platform.launcher.core.LauncherFactory");
+      Worker worker = new Worker(channel, channel.receive());
+      worker.adopt(ClassLoader.getSystemClassLoader());
+      channel.send("ready");
+      for (Request request; (request = channel.receive()) != null; ) {
+        worker.trial(request, fatal);
+      }
+      Runtime.getRuntime().halt(0);
+    } catch (Throwable fault) {
+      fatal.uncaughtException(Thread.currentThread(), fault);
+    }
+  }
+
+  private boolean isProjectClass(String name) {
+    // An edit or a lambda may add nested classes.
+    int nested = name.indexOf('$', name.lastIndexOf('.') + 2);
+    return projectClasses.contains(name) || nested > 0 && projectClasses.contains(name.substring(0, nested));
+  }
+
+  private void adopt(ClassLoader loader) throws ReflectiveOperationException {
+    warmLoader = loader;
+    snapshot = new Snapshot(type -> isProjectClass(type.getName()));
+    for (String name : withoutInitialiser) {
+      try {
+        snapshot.add(Class.forName(name, false, loader));
+      } catch (LinkageError unloadable) {
+        // Then no test can use it either.
+      }
+    }
+    Initialisers.listen(snapshot);
+    Thread.currentThread().setContextClassLoader(loader);
+    warmLauncher = Platform.launcher();
+  }
+
+  private void trial(Request begin, Thread.UncaughtExceptionHandler fatal) throws Exception {
+    String state = begin.text();
+    List<String> folders = begin.list();
+    folders.addAll(classFolders);
+    fresh = state.equals("fresh");
+    if (state.equals("renewed")) {
+      adopt(new ProjectLoader(folders, this::isProjectClass));
+    } else if (fresh) {
+      Initialisers.listen(null);
+      Snapshot.restoreSettings();
+    }
+    Switch.set(begin.integer(), begin.integer());
+    probing = begin.flag();
+    Probe.record(probing);
+    spoiled = false;
+
+    // A new thread has no thread-locals and no interrupt left from the trial before.
+    Thread thread = new Thread(this::serveRuns, "main");
+    thread.setContextClassLoader(fresh ? new ProjectLoader(folders, this::isProjectClass) : warmLoader);
+    thread.setUncaughtExceptionHandler(fatal);
+    thread.start();
+    awaitEnd(thread);
+
+    boolean littered = leftovers.exist(this::isProjectClass);
+    spoiled |= Initialisers.settle() && Switch.ran() || Switch.ranInInitialiser();
+    Switch.set(-1, -1);
+    Probe.record(false);
+    Initialisers.listen(snapshot);
+    boolean restored = snapshot.restore();
+    channel.send(object("ended", object("spoiled", !restored || spoiled && !fresh, "littered", littered, "networked", Leftovers.usedNetwork())));
+  }
+
+  private static void awaitEnd(Thread thread) {
+    while (thread.isAlive()) {
+      try {
+        thread.join();
+      } catch (InterruptedException byATest) {
+        // Only the end of the trial matters here.
+      }
+    }
+  }
+
+  private void serveRuns() {
+    try {
+      Launcher launcher = fresh ? Platform.launcher() : warmLauncher;
+      for (Request request; (request = channel.receive()) != null && request.text().equals("run"); ) {
+        run(launcher, request);
+      }
+    } catch (java.io.IOException | ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private long state() {
+    if (fresh || !snapshot.changed()) {
+      return 0;
+    }
+    return probing ? snapshot.digest("", OBJECTS_PER_TEST) : 1;
+  }
+
+  private void run(Launcher launcher, Request request) {
+    List<String> classes = request.list();
+    List<DiscoverySelector> selectors = new ArrayList<>();
+    classes.forEach(name -> selectors.add(DiscoverySelectors.selectClass(name)));
+    request.list().forEach(id -> selectors.add(DiscoverySelectors.selectUniqueId(id)));
+    Set<String> leftOut = new HashSet<>(request.list());
+    Loops.limit(Long.parseLong(request.text()), () -> channel.send("runaway"));
+    boolean wantsDigest = request.flag();
+
+    Recorder recorder = new Recorder(channel, probing, this::state);
+    try {
+      launcher.execute(platform.request(selectors, leftOut), recorder);
+    } catch (Throwable thrown) {
+      recorder.escaped(thrown);
+    }
+    recorder.closeSpan();
+    spoiled |= recorder.brokeInitialiser && Switch.ran();
+    channel.send(
+        object(
+            "ran",
+            object(
+                "tests", recorder.tests,
+                "mishaps", recorder.mishaps,
+                "spans", recorder.spans,
+                "annotations", recorder.annotations,
+                "in_force", Switch.ran(),
+                "touched_state", recorder.touchedState || state() != 0,
+                "digest", wantsDigest ? snapshot.digest(classes.get(0), OBJECTS_PER_CLASS) : 0)));
+  }
+}

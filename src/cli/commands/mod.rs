@@ -1,0 +1,13 @@
+//! One file for each command.
+
+mod list;
+mod operators;
+mod run;
+mod show;
+mod verify;
+
+pub(super) use list::list;
+pub(super) use operators::operators;
+pub(super) use run::run;
+pub(super) use show::show;
+pub(super) use verify::verify;

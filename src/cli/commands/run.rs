@@ -1,0 +1,90 @@
+//! `peaberry run`
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use crate::cli::display::{self, BOLD, printable};
+use crate::cli::options::Options;
+use crate::cli::session::{Session, wanted};
+use crate::cli::survivors::{print_summary, print_survivors};
+use crate::execute::{self, Findings, Verdict};
+use crate::fault::OUR_FAULT;
+use crate::mutant::Mutants;
+use crate::report::{Report, matrix};
+
+const IDLE_TESTS_SHOWN: usize = 10;
+
+pub fn run(options: Options) -> Result<u8> {
+    let options = options.resolve()?;
+    let wanted = wanted(&options)?;
+    let session = Session::open(&options, true)?;
+    let mutants = session.mutants(&wanted)?;
+    let (report, findings) = test_and_save(&session, &options, &mutants)?;
+    session.display.clear();
+
+    let out = &mut anstream::stdout().lock();
+    print_survivors(out, &report, &mutants)?;
+    if options.matrix {
+        let idle = matrix::tests_that_kill_nothing(&findings);
+        writeln!(
+            out,
+            "{} of {} tests kill none of these mutants; matrix.json lists them.",
+            idle.len(),
+            findings.tests.len()
+        )?;
+        idle.iter()
+            .take(IDLE_TESTS_SHOWN)
+            .try_for_each(|test| writeln!(out, "  {}", printable(test)))?;
+    }
+    report.summary.iter().try_for_each(|summary| print_summary(out, &report, summary))?;
+    let path = session.out.join("report.json");
+    let shown = path.strip_prefix(std::env::current_dir()?).unwrap_or(&path).display();
+    writeln!(
+        out,
+        "{BOLD}Report{BOLD:#}      {shown}, after {:.1} s",
+        session.display.elapsed().as_secs_f64()
+    )?;
+    let having = |verdict| report.mutants.iter().filter(move |it| it.verdict == Some(verdict));
+    if having(Verdict::Survived).next().is_some() {
+        writeln!(
+            out,
+            "\nNext: `peaberry show ID` prints a survivor as a diff. Write a test that fails on it, or accept it\nwith a comment: // peaberry ignore OPERATOR: reason"
+        )?;
+    }
+    for entry in having(Verdict::Error) {
+        display::error(&format!(
+            "mutant {} at {}:{} has no verdict: {}",
+            entry.id,
+            entry.file,
+            entry.line,
+            entry.reason.as_deref().unwrap_or_default()
+        ));
+    }
+    Ok(if having(Verdict::Error).next().is_some() { OUR_FAULT } else { 0 })
+}
+
+pub fn test_and_save(
+    session: &Session,
+    options: &Options,
+    mutants: &Mutants,
+) -> Result<(Report, Findings)> {
+    let mut settings = session.settings(options);
+    if !options.no_cache {
+        let entries =
+            Report::load(&session.out).unwrap_or_default().unwrap_or_default().mutants.into_iter();
+        settings.past_killers =
+            entries.filter_map(|it| Some((it.id, it.killed_by?.pop()?))).collect();
+    }
+    let mut report = Report::listing(mutants, options.recorded());
+    report.fingerprint = session.project.fingerprint();
+    let findings = execute::run(&session.context(mutants, &settings))?;
+    report.add_findings(&findings);
+    report.save(&session.out)?;
+    if options.matrix {
+        matrix::save(&session.out, &report, &findings)?;
+    } else {
+        matrix::remove(&session.out);
+    }
+    Ok((report, findings))
+}

@@ -1,0 +1,125 @@
+//! `peaberry verify`
+
+use std::collections::HashMap;
+use std::io::Write;
+
+use anyhow::Result;
+
+use crate::cli::display::printable;
+use crate::cli::options::Options;
+use crate::cli::session::{Session, report_before_build, wanted};
+use crate::execute::{self, Verdict};
+use crate::fault::OUR_FAULT;
+use crate::mutant::{find_id, rank, unknown_id};
+use crate::progress::Progress;
+use crate::report::{Entry, Report};
+
+pub fn verify(mut given: Options, ids: &[String]) -> Result<u8> {
+    // Here these two choose among the run's verdicts, not among the mutants of a run.
+    let (sample, seed) = (given.sample.take(), given.seed.take().unwrap_or(0));
+    let configured = given.clone().resolve()?;
+    let asked = configured.recorded();
+    // The run's options hold, but for those on the command line.
+    let with_options_of = |last: &Option<Report>| -> Result<Options> {
+        let mut recorded = last.as_ref().map(|it| it.options.clone()).unwrap_or_default();
+        given
+            .recorded()
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, _)| recorded[key] = asked[key].clone());
+        configured.overridden_by(&recorded)
+    };
+    let session = Session::open(&with_options_of(&report_before_build(&configured)?)?, true)?;
+    let last = Report::load(&session.out)?;
+    let options = with_options_of(&last)?;
+    let mutants = session.mutants(&wanted(&options)?)?;
+    let same_mutants =
+        |it: &Report| it.mutants.iter().map(|it| &it.id).eq(mutants.all.iter().map(|it| &it.id));
+    let report = match last.filter(|it| {
+        it.fingerprint == session.project.fingerprint()
+            && it.options == options.recorded()
+            && same_mutants(it)
+    }) {
+        Some(report) => report,
+        None => {
+            session.display.warn("there is no run of the project as it is now, so one comes first");
+            super::run::test_and_save(&session, &options, &mutants)?.0
+        }
+    };
+
+    let entries = choose(&report, ids, sample.map(usize::from), seed)?;
+    let by_id: HashMap<_, _> = mutants.all.iter().map(|it| (&it.id, it)).collect();
+    let chosen: Vec<_> =
+        entries.iter().map(|it| (by_id[&it.id], it.verdict.unwrap_or(Verdict::Error))).collect();
+    let left_out: Vec<_> =
+        report.flaky_tests.iter().chain(&report.failing_tests).map(|it| it.id.clone()).collect();
+    let replays = execute::replay(
+        &session.context(&mutants, &session.settings(&options)),
+        &chosen,
+        &left_out,
+    )?;
+    session.display.clear();
+
+    let out = &mut std::io::stdout().lock();
+    let mut disagreements = 0;
+    for ((entry, (_, verdict)), replay) in entries.iter().zip(&chosen).zip(replays) {
+        if replay.verdict == Verdict::Error || replay.verdict.is_detected() != verdict.is_detected()
+        {
+            disagreements += 1;
+            writeln!(
+                out,
+                "{}\n  run:    {}\n  verify: {}, as {}",
+                super::list::line(entry),
+                verdict.name(),
+                replay.verdict.name(),
+                printable(&replay.evidence)
+            )?;
+        }
+    }
+    let count = |verdict| chosen.iter().filter(|it| it.1 == verdict).count();
+    let (killed, timeouts) = (count(Verdict::Killed), count(Verdict::Timeout));
+    let undetected = chosen.len() - killed - timeouts;
+    writeln!(
+        out,
+        "Replayed {} verdicts ({undetected} undetected, {killed} killed, {timeouts} timed out): {} agree, {disagreements} disagree.",
+        chosen.len(),
+        chosen.len() - disagreements
+    )?;
+    Ok(if disagreements > 0 { OUR_FAULT } else { 0 })
+}
+
+/// A sample takes undetected, killed and timed-out mutants as 4 to 3 to 1, while each kind lasts.
+fn choose<'a>(
+    report: &'a Report,
+    ids: &[String],
+    sample: Option<usize>,
+    seed: u64,
+) -> Result<Vec<&'a Entry>> {
+    let weight = |entry: &Entry| match entry.verdict {
+        Some(Verdict::Survived | Verdict::Equivalent) => Some(4),
+        Some(Verdict::Killed) => Some(3),
+        Some(Verdict::Timeout) => Some(1),
+        _ => None,
+    };
+    let known = report.mutants.iter().map(|it| &*it.id);
+    let named = ids
+        .iter()
+        .map(|prefix| {
+            find_id(prefix, known.clone())?.ok_or_else(|| unknown_id(prefix, known.clone()))
+        })
+        .collect::<Result<Vec<_>>>()?;
+    let mut entries: Vec<_> = report
+        .mutants
+        .iter()
+        .filter(|it| weight(it).is_some() && (ids.is_empty() || named.contains(&&*it.id)))
+        .collect();
+    entries.sort_by_cached_key(|it| rank(&it.id, seed));
+    let mut drawn = HashMap::new();
+    entries.sort_by_cached_key(|it| {
+        let weight = weight(it).unwrap_or(1);
+        *drawn.entry(weight).and_modify(|count| *count += 1).or_insert(1) * 12 / weight
+    });
+    entries.truncate(sample.unwrap_or(usize::MAX));
+    Ok(entries)
+}

@@ -1,0 +1,105 @@
+//! Arguments, configuration, exit statuses and the terminal.
+
+mod commands;
+mod display;
+mod options;
+mod session;
+mod survivors;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::fault::{OUR_FAULT, exit_status};
+use options::Options;
+
+/// The shell's status for a program that was interrupted.
+const INTERRUPTED: i32 = 130;
+
+/// Mutation testing for Java: finds the small bugs that your tests would miss
+#[derive(Parser)]
+#[command(name = "peaberry", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Tests the mutants, and writes report.json
+    Run,
+    /// Lists the mutants without running tests
+    List {
+        #[arg(long, value_enum, default_value_t)]
+        format: ListFormat,
+    },
+    /// Shows one mutant as a diff
+    Show {
+        /// The mutant's id, or its start
+        id: String,
+        /// Print only what `git apply` takes
+        #[arg(long)]
+        patch: bool,
+    },
+    /// Describes the operators and their sets
+    Operators {
+        /// An operator or a set
+        name: Option<String>,
+        /// Print the manual's page
+        #[arg(long, conflicts_with = "name")]
+        markdown: bool,
+    },
+    /// Replays verdicts of the last run the slow way: the edit, a full compile, all tests, a new JVM
+    Verify {
+        /// Replay only these mutants
+        ids: Vec<String>,
+    },
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+enum ListFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    std::panic::set_hook(Box::new(|panic| {
+        display::error(&format!("Peaberry hit a fault of its own; please report it. It {panic}"));
+        crate::jvm::stop_all_and_exit(OUR_FAULT.into(), crate::workspace::remove_live_scratch)
+    }));
+    let handled = ctrlc::set_handler(|| {
+        crate::jvm::stop_all_and_exit(INTERRUPTED, crate::workspace::remove_live_scratch)
+    });
+    match handled.map_err(Into::into).and_then(|()| dispatch(arguments)) {
+        Ok(status) => status.into(),
+        // The reader of our output has what it wanted.
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|it| it.kind() == std::io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            display::error(&format!("{error:#}"));
+            exit_status(&error).into()
+        }
+    }
+}
+
+fn dispatch(Arguments { command, options }: Arguments) -> Result<u8> {
+    match command {
+        Command::Run => commands::run(options),
+        Command::List { format } => commands::list(options, format).map(|()| 0),
+        Command::Show { id, patch } => commands::show(options, &id, patch).map(|()| 0),
+        Command::Operators { name, markdown } => {
+            commands::operators(name.as_deref(), markdown).map(|()| 0)
+        }
+        Command::Verify { ids } => commands::verify(options, &ids),
+    }
+}

@@ -1,0 +1,209 @@
+//! The options, which are the same on the command line and in `peaberry.toml`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use crate::fault::usage;
+
+const FILE: &str = "peaberry.toml";
+
+/// What a JVM with a modest suite needs. More workers than fit would be killed for memory.
+const BYTES_PER_WORKER: u64 = 768 << 20;
+
+#[derive(clap::Args, Serialize, Deserialize, Default, Clone)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Options {
+    /// The project's folder [default: the current one]
+    #[arg(short = 'C', long, global = true, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+    /// Where reports go [default: peaberry/ in the build folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Operators and sets, with commas; -NAME subtracts [default: default]
+    #[arg(long, global = true, value_name = "LIST", allow_hyphen_values = true)]
+    #[serde(deserialize_with = "one_or_many")]
+    pub operators: Vec<String>,
+    /// Mutate only this file, class or Class#method; takes globs, and may repeat
+    #[arg(long, global = true, value_name = "PATTERN")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub target: Vec<String>,
+    /// Do not mutate this; takes the patterns of --target
+    #[arg(long, global = true, value_name = "PATTERN")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub exclude: Vec<String>,
+    /// A mutant of your own: FILE:LINE:OLD=>NEW, a patch, or a folder of patches; may repeat
+    #[arg(long, global = true, value_name = "EDIT")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub mutant: Vec<String>,
+    /// Leave out the fault mutants that may cut a data dependency
+    #[arg(long, global = true)]
+    pub no_strong: bool,
+    /// Draw this many mutants at random
+    #[arg(long, global = true, value_name = "N")]
+    pub sample: Option<NonZeroUsize>,
+    /// The seed for --sample [default: 0]
+    #[arg(long, global = true, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Run every test against every mutant that it reaches, and write matrix.json
+    #[arg(long, global = true)]
+    pub matrix: bool,
+    /// Go on without the tests that already fail
+    #[arg(long, global = true)]
+    pub skip_failing_tests: bool,
+    /// Let tests write in this folder outside the project; may repeat
+    #[arg(long, global = true, value_name = "DIR")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub allow_write: Vec<String>,
+    /// The libraries of a folder with no build file, as for `java -cp`
+    #[arg(long, global = true, value_name = "PATH")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub classpath: Vec<String>,
+    /// The sources' encoding in a folder with no build file [default: UTF-8]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// How many JVMs run tests at once [default: one for each core, as memory allows]
+    #[arg(long, short, global = true, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Where Peaberry keeps its compiled Java code [default: the user's cache folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub cache_dir: Option<PathBuf>,
+    /// Reuse nothing learnt about this project
+    #[arg(long, global = true)]
+    pub no_cache: bool,
+    /// Test the mutants in a shuffled order, on which no verdict may depend
+    #[arg(long, global = true, value_name = "SEED")]
+    pub shuffle: Option<u64>,
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a string or a list of strings")]
+    enum Given {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Given::deserialize(input)? {
+        Given::One(item) => vec![item],
+        Given::Many(items) => items,
+    })
+}
+
+impl Options {
+    /// Adds the project's configuration to the arguments, and makes all paths absolute.
+    pub fn resolve(self) -> Result<Self> {
+        let given = self.anchored(&std::env::current_dir()?);
+        let folder = existing(given.project.as_deref().unwrap_or(Path::new(".")))?;
+        let path = folder.join(FILE);
+        let text = if path.exists() {
+            std::fs::read_to_string(&path).map_err(|error| {
+                usage!("cannot read {}: {error}. Save it as UTF-8", path.display())
+            })?
+        } else {
+            String::new()
+        };
+        let configured: Self = toml::from_str(&text)
+            .map_err(|error| usage!("{} is not valid: {error}", path.display()))?;
+        let configured = configured.anchored(&folder);
+        let project = Some(existing(configured.project.as_deref().unwrap_or(&folder))?);
+        let options = Self { project, ..configured.overridden_by(&given.to_json())? };
+        let allow_write = options
+            .allow_write
+            .iter()
+            .map(|it| Ok(existing(Path::new(it))?.display().to_string()))
+            .collect::<Result<Vec<_>>>()?;
+        if let Some(folder) = allow_write
+            .iter()
+            .find(|it| options.root().starts_with(it) || Path::new(it).starts_with(options.root()))
+        {
+            return Err(usage!(
+                "--allow-write {folder} would let mutants write into the project itself. Name a folder outside it; tests can already write to their copy of the project"
+            ));
+        }
+        Ok(Self { allow_write, ..options })
+    }
+
+    fn anchored(mut self, base: &Path) -> Self {
+        for path in [&mut self.project, &mut self.out, &mut self.cache_dir].into_iter().flatten() {
+            *path = base.join(&path);
+        }
+        let anchor = |path: &str| base.join(path).display().to_string();
+        self.classpath = self
+            .classpath
+            .iter()
+            .flat_map(|it| it.split(':'))
+            .filter(|it| !it.is_empty())
+            .map(anchor)
+            .collect();
+        self.allow_write = self.allow_write.iter().map(|it| anchor(it)).collect();
+        self.mutant = self
+            .mutant
+            .into_iter()
+            .map(|it| if base.join(&it).exists() { anchor(&it) } else { it })
+            .collect();
+        self
+    }
+
+    /// Only the options that are set.
+    pub fn to_json(&self) -> Value {
+        let mut json = serde_json::to_value(self).unwrap_or_default();
+        if let Some(keys) = json.as_object_mut() {
+            keys.retain(|_, value| {
+                !(value.is_null() || *value == false || value.as_array().is_some_and(Vec::is_empty))
+            });
+        }
+        json
+    }
+
+    pub fn overridden_by(&self, other: &Value) -> Result<Self> {
+        let mut json = self.to_json();
+        other.as_object().into_iter().flatten().for_each(|(key, value)| json[key] = value.clone());
+        Ok(serde_json::from_value(json)?)
+    }
+
+    /// Without the options that only say where and how a run is made, and change no result.
+    pub fn recorded(&self) -> Value {
+        Self {
+            project: None,
+            out: None,
+            jobs: None,
+            cache_dir: None,
+            no_cache: false,
+            shuffle: None,
+            ..self.clone()
+        }
+        .to_json()
+    }
+
+    pub fn root(&self) -> &Path {
+        self.project.as_deref().unwrap_or(Path::new("."))
+    }
+
+    pub fn cache(&self) -> Result<PathBuf> {
+        let users = || directories::BaseDirs::new().map(|it| it.cache_dir().join("peaberry"));
+        self.cache_dir.clone().or_else(users).ok_or_else(|| {
+            usage!("there is no home folder for the cache. Name a folder with --cache-dir")
+        })
+    }
+
+    pub fn workers(&self) -> usize {
+        self.jobs.map(usize::from).unwrap_or_else(|| {
+            let mut system = sysinfo::System::new();
+            system.refresh_memory();
+            let memory = system.cgroup_limits().map_or(system.total_memory(), |it| it.total_memory);
+            std::thread::available_parallelism()
+                .map_or(1, usize::from)
+                .min((memory / BYTES_PER_WORKER) as usize)
+                .max(1)
+        })
+    }
+}
+
+fn existing(folder: &Path) -> Result<PathBuf> {
+    folder
+        .canonicalize()
+        .map_err(|error| usage!("cannot use the folder {}: {error}", folder.display()))
+}

@@ -1,0 +1,124 @@
+//! A project opened for one command: built, locked, and with its scratch folder and compilers.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::display::Display;
+use super::options::Options;
+use crate::execute::{Context, Settings};
+use crate::fault::project_fault;
+use crate::jvm::{Helpers, Jdk};
+use crate::mutant::{self, Mutants, Patterns, Wanted};
+use crate::operators::{Selection, Set};
+use crate::progress::Progress;
+use crate::project::{self, Loader, Project};
+use crate::report::Report;
+use crate::syntax::{Compilers, Diagnostic, Job};
+use crate::workspace::{Scratch, lock_project};
+
+pub struct Session {
+    pub project: Project,
+    pub display: Display,
+    pub out: PathBuf,
+    compilers: Compilers,
+    helpers: Helpers,
+    scratch: Scratch,
+    _lock: File,
+}
+
+/// Checks the options that choose mutants, which needs no build.
+pub fn wanted(options: &Options) -> Result<Wanted> {
+    let selection = match (options.operators.is_empty(), options.mutant.is_empty()) {
+        (false, _) => Selection::parse(&options.operators)?,
+        (true, true) => Selection::parse(&[Set::Default.name()])?,
+        (true, false) => Selection::default(),
+    };
+    Ok(Wanted {
+        selection,
+        targets: Patterns::parse(&options.target, options.root())?,
+        excluded: Patterns::parse(&options.exclude, options.root())?,
+        handwritten: options.mutant.clone(),
+        without_strong: options.no_strong,
+        sample: options.sample.map(|size| (size.get(), options.seed.unwrap_or(0))),
+    })
+}
+
+/// The last report, where it can be found without asking the build for its folder.
+pub fn report_before_build(options: &Options) -> Result<Option<Report>> {
+    Report::load(&options.out.clone().unwrap_or_else(|| options.root().join("target/peaberry")))
+}
+
+impl Session {
+    pub fn open(options: &Options, needs_tests: bool) -> Result<Self> {
+        let (root, display) = (options.root(), Display::new());
+        project::check_root(root)?;
+        let jdk = Jdk::of_environment()?;
+        let lock = lock_project(root, || {
+            display.warn("another Peaberry is at work on this project; waiting for it to finish")
+        })?;
+        let (helpers, scratch) = (Helpers::new(&options.cache()?), Scratch::new()?);
+        let compilers = Compilers::new(&helpers, scratch.path());
+        let class_path: Vec<_> = options.classpath.iter().map(PathBuf::from).collect();
+        let loader = Loader {
+            helpers: &helpers,
+            class_path: &class_path,
+            encoding: options.encoding.as_deref(),
+            needs_tests,
+        };
+
+        display.phase("Building");
+        let project = std::thread::scope(|scope| {
+            // A fault of the compiler's shows again, with its message, when it is needed.
+            scope.spawn(|| root.join("pom.xml").exists().then(|| compilers.warm_up(&jdk).ok()));
+            loader.load(root)
+        })?;
+        let out = options.out.clone().unwrap_or_else(|| project.build_directory.join("peaberry"));
+        let session = Self { project, display, out, compilers, helpers, scratch, _lock: lock };
+        if !session.project.is_built {
+            session.compile_plain_folder()?;
+        }
+        Ok(session)
+    }
+
+    fn compile_plain_folder(&self) -> Result<()> {
+        for module in &self.project.modules {
+            project::copy_resources(module)?;
+            for set in [&module.main, &module.test] {
+                let errors = self.compilers.with(&module.jdk, |compiler| {
+                    compiler.compile(&Job::of_files(set, &set.files), &set.classes)
+                })?;
+                if !errors.is_empty() {
+                    return Err(project_fault!(
+                        "the sources do not compile. Fix these errors, or give the libraries that they need with --classpath:\n{}",
+                        Diagnostic::summary(&errors)
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn mutants(&self, wanted: &Wanted) -> Result<Mutants> {
+        self.display.phase("Finding mutants");
+        mutant::collect(&self.project, wanted, &self.compilers, self.scratch.path(), &self.display)
+    }
+
+    pub fn settings(&self, options: &Options) -> Settings {
+        Settings {
+            jobs: options.workers(),
+            matrix: options.matrix,
+            skip_failing_tests: options.skip_failing_tests,
+            writable: options.allow_write.iter().map(PathBuf::from).collect(),
+            own_folders: vec![self.out.clone(), self.helpers.cache().to_owned()],
+            shuffle: options.shuffle,
+            ..Settings::default()
+        }
+    }
+
+    pub fn context<'a>(&'a self, mutants: &'a Mutants, settings: &'a Settings) -> Context<'a> {
+        let Self { project, compilers, helpers, scratch, display, .. } = self;
+        Context { project, mutants, compilers, helpers, scratch, progress: display, settings }
+    }
+}

@@ -1,0 +1,222 @@
+//! Takes all mutants through their builds and each module's tests, on a pool of workers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+
+use anyhow::Result;
+
+use super::baseline::{self, Baseline};
+use super::judge::Judge;
+use super::knowledge::{Knowledge, Standing};
+use super::launch::Launch;
+use super::station::{Floor, Parked};
+use super::suite::Suite;
+use super::worker::Blueprint;
+use super::{Context, LeftOut, Outcome, Verdict, on_threads};
+use crate::fault::project_fault;
+use crate::jvm::confinement_is_enforced;
+use crate::project::files_below;
+use crate::weave::{Build, Builder, Placement, hook_initialisers};
+use crate::workspace::{Master, Sandbox};
+
+/// Past this many loop iterations in the suite, the optimising compiler repays its cost.
+const HEAVY_WORK: u64 = 200_000_000;
+
+pub struct Findings {
+    /// By the mutant's index.
+    pub outcomes: Vec<Outcome>,
+    pub tests: BTreeSet<String>,
+    pub flaky: BTreeSet<LeftOut>,
+    pub failing: BTreeSet<LeftOut>,
+    /// Test classes that had to run while no other did.
+    pub serial: BTreeSet<String>,
+}
+
+pub fn run(context: &Context) -> Result<Findings> {
+    let Context { project, mutants, compilers, helpers, scratch, progress, .. } = *context;
+    let start = |ignored: &Option<String>| {
+        Outcome::of(
+            if ignored.is_some() { Verdict::Ignored } else { Verdict::Survived },
+            ignored.clone(),
+        )
+    };
+    let outcomes = mutants.all.iter().map(|mutant| start(&mutant.ignored)).collect();
+    let mut findings = Findings {
+        outcomes,
+        tests: BTreeSet::new(),
+        flaky: BTreeSet::new(),
+        failing: BTreeSet::new(),
+        serial: BTreeSet::new(),
+    };
+    let mut pending: Vec<_> =
+        (0..mutants.all.len()).filter(|index| mutants.all[*index].ignored.is_none()).collect();
+    let class_folders: Vec<PathBuf> =
+        project.source_sets().map(|set| set.classes.clone()).collect();
+    loop {
+        progress.phase("Weaving");
+        let build =
+            Builder { project, mutants, compilers, helpers, scratch }.build(&mut pending)?;
+        if !build.layout.placements.values().any(|it| matches!(it, Placement::Alone { .. }))
+            && pending.is_empty()
+        {
+            compilers.stop();
+        }
+        let master = context.copy_project()?;
+        install(context, &build, &master)?;
+        for jvm in project.modules.iter().filter_map(|module| module.tests.as_ref()) {
+            // In the order of the class path, which decides between classes of one name.
+            let folders: Vec<_> =
+                jvm.class_path.iter().filter(|it| class_folders.contains(it)).cloned().collect();
+            let classes = hook_initialisers(
+                &folders.iter().map(|it| master.path_of(it)).collect::<Vec<_>>(),
+            )?;
+            let blueprint = Blueprint {
+                launch: Launch::new(context, jvm)?,
+                layout: &build.layout,
+                classes: &classes,
+                class_folders: &folders,
+            };
+            let floor = Floor::new(
+                blueprint,
+                !context.settings.writable.is_empty() || !confinement_is_enforced(),
+            );
+            let is_seen = |mutant: usize| {
+                folders.contains(
+                    &project.modules[mutants.files[mutants.all[mutant].file].module].main.classes,
+                )
+            };
+            let is_open = |mutant: usize| {
+                context.settings.matrix || !findings.outcomes[mutant].verdict.is_detected()
+            };
+            let work = build
+                .layout
+                .placements
+                .iter()
+                .filter(|(mutant, _)| is_seen(**mutant) && is_open(**mutant));
+            let work = work.map(|(mutant, placement)| (*mutant, *placement)).collect();
+            run_suite(context, &floor, &master, work, &mut findings)?;
+        }
+        if findings.tests.is_empty() {
+            return Err(project_fault!(
+                "no test ran, so no mutant can be judged. Add tests, or check that the build runs them"
+            ));
+        }
+        if pending.is_empty() {
+            return Ok(findings);
+        }
+    }
+}
+
+/// Puts the woven classes in place of the project's own, in the copy.
+fn install(context: &Context, build: &Build, master: &Master) -> Result<()> {
+    for (module, woven) in context.project.modules.iter().zip(&build.classes) {
+        for class in files_below(woven.path(), "class") {
+            let target =
+                master.path_of(&module.main.classes).join(class.strip_prefix(woven.path())?);
+            std::fs::create_dir_all(target.parent().expect("it is in a folder"))?;
+            std::fs::rename(class, target)?;
+        }
+    }
+    Ok(())
+}
+
+fn run_suite<'a>(
+    context: &'a Context,
+    floor: &'a Floor<'a>,
+    master: &'a Master,
+    mut work: Vec<(usize, Placement)>,
+    findings: &mut Findings,
+) -> Result<()> {
+    context.progress.phase("Running the tests without mutants");
+    let open_station = || Parked::new(floor, Sandbox::new(master, context.scratch)?);
+    let mut station = open_station()?.resume();
+    let others = (1..context.settings.jobs.min(work.len()))
+        .map(|_| open_station())
+        .collect::<Result<Vec<_>>>()?;
+    let Baseline { suite, knowledge, doubtful } = baseline::establish(context, &mut station)?;
+    let knowledge = Mutex::new(knowledge);
+    let mut judge = Judge { context, suite: &suite, knowledge: &knowledge, station };
+    for class in doubtful {
+        if judge.always_fails(class)? || judge.knowledge().flaky.is_empty() {
+            judge.knowledge().demote(class, Standing::FreshOnly);
+        }
+    }
+    let mut stations: Vec<_> = [judge.station.park()].into_iter().chain(others).collect();
+    if suite.work > HEAVY_WORK {
+        floor.optimising.store(true, Ordering::Relaxed);
+        stations = stations.into_iter().map(|_| open_station()).collect::<Result<_>>()?;
+    }
+    if let Some(seed) = context.settings.shuffle {
+        fastrand::Rng::with_seed(seed).shuffle(&mut work);
+    }
+
+    let mut outcomes = BTreeMap::new();
+    while !work.is_empty() {
+        outcomes.extend(judge_all(context, (&suite, &knowledge), stations, &work)?);
+        // A test may turn out to be flaky only after it has been credited with kills.
+        let knowledge = knowledge.lock().expect("no holder panics");
+        work.retain(|(mutant, _)| {
+            outcomes[mutant].killed_by.iter().any(|killer| {
+                knowledge.flaky.iter().any(|(id, name)| {
+                    name == killer && !findings.flaky.iter().any(|it| it.id == *id)
+                })
+            })
+        });
+        findings.flaky.extend(left_out(&knowledge.flaky));
+        stations = work
+            .iter()
+            .take(context.settings.jobs)
+            .map(|_| open_station())
+            .collect::<Result<_>>()?;
+    }
+    outcomes.into_iter().for_each(|(mutant, outcome)| findings.outcomes[mutant].merge(outcome));
+
+    let knowledge = knowledge.lock().expect("no holder panics");
+    findings.flaky.extend(left_out(&knowledge.flaky));
+    findings.failing.extend(left_out(&knowledge.failing));
+    findings.serial.extend(knowledge.serial.iter().map(|class| suite.units[*class].name.clone()));
+    findings.tests.extend(
+        suite
+            .units
+            .iter()
+            .filter(|it| !it.id.is_empty() && !knowledge.is_left_out(&it.id))
+            .map(|it| it.name.clone()),
+    );
+    Ok(())
+}
+
+fn left_out(tests: &BTreeMap<String, String>) -> impl Iterator<Item = LeftOut> {
+    tests.iter().map(|(id, name)| LeftOut { name: name.clone(), id: id.clone() })
+}
+
+fn judge_all(
+    context: &Context,
+    (suite, knowledge): (&Suite, &Mutex<Knowledge>),
+    stations: Vec<Parked>,
+    work: &[(usize, Placement)],
+) -> Result<Vec<(usize, Outcome)>> {
+    context.progress.count("Testing mutants", work.len());
+    let queue = Mutex::new(work.iter());
+    let outcomes = Mutex::new(Vec::new());
+    let mut stations = stations.into_iter().enumerate().collect::<Vec<_>>();
+    stations.truncate(work.len());
+    on_threads(stations, |(number, station)| {
+        let mut judge = Judge { context, suite, knowledge, station: station.resume() };
+        // Neighbours teach each other their killers, so workers start from opposite ends.
+        let next = || {
+            let mut queue = queue.lock().expect("no holder panics");
+            if number % 2 == 0 { queue.next() } else { queue.next_back() }
+        };
+        while let Some((mutant, placement)) = next() {
+            let outcome = judge
+                .judge(*mutant, *placement)
+                .inspect_err(|_| *queue.lock().expect("no holder panics") = [].iter())?;
+            outcomes.lock().expect("no holder panics").push((*mutant, outcome));
+            context.progress.step();
+        }
+        Ok(())
+    })?;
+    Ok(outcomes.into_inner().expect("no holder panics"))
+}

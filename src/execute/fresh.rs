@@ -1,0 +1,200 @@
+//! The exact way to judge a mutant: in force from the start, with whole classes in the build's order.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::judge::{Case, Detection, Judge};
+use super::suite::UnitId;
+use super::trial::{Armed, Order, Place, Trouble};
+
+/// How often a result that does not repeat is sought again, before the mutant is an error.
+const ATTEMPTS: usize = 4;
+
+impl Judge<'_> {
+    pub fn try_fresh(&mut self, case: &mut Case, file: usize) -> Result<()> {
+        let suite = self.suite;
+        let place = self.fresh_place()?;
+        // What runs once reaches other tests by way of state, most likely those that use its file.
+        let users = suite
+            .users
+            .get(&file)
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(|_| case.plan.needs_fresh_state);
+        let likely = Vec::from_iter(
+            case.plan
+                .suspects
+                .iter()
+                .map(|it| suite.class_of(*it))
+                .chain(users)
+                .collect::<BTreeSet<_>>(),
+        );
+        if self.context.settings.matrix {
+            for class in if case.plan.needs_fresh_state { &suite.classes } else { &likely } {
+                self.find_all_killers(case, place, *class)?;
+            }
+        } else if suite.usual(likely.iter().copied())
+            < suite.usual(suite.classes.iter().copied()) / 2
+            && let Some(detection) = self.run_fresh(case, place, &likely)?.into_iter().next()
+        {
+            let confirmed = self.confirm_fresh(case, place, &detection)?;
+            case.detections.extend(confirmed);
+        }
+
+        for attempt in 0..ATTEMPTS {
+            if !case.detections.is_empty() {
+                break;
+            }
+            let place = if attempt == 0 { place } else { Place::NewJvm };
+            case.unsettled = self.run_fresh(case, place, &suite.classes)?.into_iter().next();
+            let Some(detection) = &case.unsettled else {
+                break;
+            };
+            let confirmed = match self.confirm_fresh(case, place, detection)? {
+                None => self.confirm_in_company(case, place, detection)?,
+                confirmed => confirmed,
+            };
+            case.detections.extend(confirmed);
+        }
+        Ok(())
+    }
+
+    fn fresh_order(&self, case: &Case, place: Place, classes: &[UnitId]) -> Order {
+        let reaching = self.suite.usual(case.plan.reached.iter().copied());
+        self.order(
+            place,
+            &case.armed,
+            classes,
+            reaching.min(self.suite.usual(self.suite.classes.iter().copied())),
+        )
+    }
+
+    fn run_fresh(
+        &mut self,
+        case: &Case,
+        place: Place,
+        classes: &[UnitId],
+    ) -> Result<Vec<Detection>> {
+        Ok(self.run(&self.fresh_order(case, place, classes), classes)?.1)
+    }
+
+    /// A test that hangs or ends the JVM hides those after it, so the class is run again without it.
+    fn find_all_killers(&mut self, case: &mut Case, place: Place, class: UnitId) -> Result<()> {
+        let mut stoppers = Vec::new();
+        loop {
+            let mut order = self.fresh_order(case, place, &[class]);
+            order.left_out.extend(stoppers.iter().cloned());
+            let first = self.run(&order, &[class])?.1;
+            let again = self.alone(|judge| {
+                Ok(if first.is_empty() || !judge.control(place, class)?.is_empty() {
+                    Vec::new()
+                } else {
+                    judge.run(&order, &[class])?.1
+                })
+            })?;
+            let known = stoppers.len();
+            for detection in again.into_iter().filter(|it| repeats(it, &first)) {
+                stoppers.extend(detection.id.clone().filter(|id| {
+                    !matches!(detection.trouble, Trouble::Failed(_)) && !stoppers.contains(id)
+                }));
+                case.detections.push(detection);
+            }
+            if stoppers.len() == known {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Whether the test's class, by itself, passes without the mutant and goes wrong again with it.
+    pub fn confirm_fresh(
+        &mut self,
+        case: &Case,
+        place: Place,
+        detection: &Detection,
+    ) -> Result<Option<Detection>> {
+        let class = self.suite.class_of(detection.unit);
+        let place = if matches!(detection.trouble, Trouble::Hung | Trouble::Died(_)) {
+            Place::NewJvm
+        } else {
+            place
+        };
+        self.alone(|judge| {
+            if !judge.control(place, class)?.is_empty() {
+                return Ok(None);
+            }
+            let again = judge.run_fresh(case, place, &[class])?;
+            Ok(again.into_iter().find(|it| repeats(it, std::slice::from_ref(detection))))
+        })
+    }
+
+    /// The same for a test that needs the classes before it.
+    fn confirm_in_company(
+        &mut self,
+        case: &Case,
+        place: Place,
+        detection: &Detection,
+    ) -> Result<Option<Detection>> {
+        let class = self.suite.class_of(detection.unit);
+        let classes = &self.suite.classes[..self.suite.classes.partition_point(|it| *it <= class)];
+        self.alone(|judge| {
+            let unmutated = judge
+                .run(&judge.order(place, &Armed::Nothing, classes, Duration::ZERO), classes)?
+                .1;
+            let again = if unmutated.is_empty() {
+                judge.run_fresh(case, place, classes)?
+            } else {
+                Vec::new()
+            };
+            let repeated =
+                again.into_iter().find(|it| repeats(it, std::slice::from_ref(detection)));
+            if repeated.is_none() {
+                judge.investigate(unmutated.first().unwrap_or(detection).unit)?;
+            }
+            Ok(repeated)
+        })
+    }
+
+    /// A new class loader serves once it has run the whole suite just as the first JVM did.
+    pub fn fresh_place(&mut self) -> Result<Place> {
+        let (floor, suite) = (self.station.floor, self.suite);
+        if floor.can_reload.get().is_none() {
+            let order = Order {
+                probing: true,
+                ..self.order(Place::NewLoader, &Armed::Nothing, &suite.classes, Duration::ZERO)
+            };
+            let (trial, detections) = self.alone(|judge| judge.run(&order, &suite.classes))?;
+            let spans = trial
+                .ran
+                .iter()
+                .zip(&suite.classes)
+                .flat_map(|(ran, class)| ran.spans.iter().map(move |span| (*class, span)));
+            let reached: std::collections::HashSet<_> = spans
+                .flat_map(|(class, span)| span.points.iter().map(move |it| (class, it.0)))
+                .collect();
+            let is_reached = |(point, units): (usize, &Vec<(u32, _)>)| {
+                units
+                    .iter()
+                    .all(|(unit, _)| reached.contains(&(suite.class_of(*unit as UnitId), point)))
+            };
+            let _ = floor
+                .can_reload
+                .set(detections.is_empty() && suite.coverage.iter().enumerate().all(is_reached));
+        }
+        Ok(if floor.can_reload.get() == Some(&true) { Place::NewLoader } else { Place::NewJvm })
+    }
+}
+
+/// Whether a detection shows again what one of the earlier ones did. A JVM that was stopped from
+/// outside shows nothing, and a runaway may end in time, memory or iterations.
+fn repeats(again: &Detection, earlier: &[Detection]) -> bool {
+    let is_evidence =
+        |it: &Detection| !matches!(&it.trouble, Trouble::Died(death) if death.came_from_outside());
+    let is_failure = |it: &Detection| matches!(&it.trouble, Trouble::Failed(mishap) if !mishap.mentions("OutOfMemoryError"));
+    is_evidence(again)
+        && earlier.iter().any(|it| {
+            is_evidence(it) && (it.unit == again.unit || !is_failure(it) && !is_failure(again))
+        })
+}

@@ -1,0 +1,287 @@
+//! Decides one mutant. The ways of running it are in `warm` and `fresh`; what they share is here.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::knowledge::{Knowledge, Standing};
+use super::plan::Plan;
+use super::station::Station;
+use super::suite::{Suite, UnitId};
+use super::trial::{Armed, Incident, Order, Place, Trial, Trouble};
+use super::{Context, Outcome, Verdict, time_limit};
+use crate::mutant::compile_alone;
+use crate::syntax::Diagnostic;
+use crate::weave::Placement;
+
+/// How often, and for how long, a test under suspicion is repeated to see whether it is flaky.
+const REPEATS: usize = 30;
+const REPEAT_FOR: Duration = Duration::from_secs(2);
+
+pub struct Judge<'a> {
+    pub context: &'a Context<'a>,
+    pub suite: &'a Suite,
+    pub knowledge: &'a Mutex<Knowledge>,
+    pub station: Station<'a>,
+}
+
+/// A test that did not pass.
+pub struct Detection {
+    pub unit: UnitId,
+    /// What to leave out to run the rest of its class without it.
+    pub id: Option<String>,
+    pub trouble: Trouble,
+}
+
+/// One mutant while it is being judged.
+pub struct Case {
+    pub armed: Armed,
+    pub plan: Plan,
+    /// Those that have been confirmed.
+    pub detections: Vec<Detection>,
+    /// The last detection that could be neither confirmed nor refuted.
+    pub unsettled: Option<Detection>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn knowledge(&self) -> MutexGuard<'a, Knowledge> {
+        self.knowledge.lock().expect("no holder panics")
+    }
+
+    pub fn judge(&mut self, index: usize, placement: Placement) -> Result<Outcome> {
+        let Context { project, mutants, compilers, scratch, settings, progress, .. } =
+            *self.context;
+        let mutant = &mutants.all[index];
+        let member = (mutant.file, mutants.node(mutant).member().id);
+        let past_killer =
+            settings.past_killers.get(&mutant.id).and_then(|name| self.suite.named(name));
+        let plan = Plan::new(self.suite, &self.knowledge(), placement, member, past_killer);
+        let mut case =
+            Case { armed: Armed::Nothing, plan, detections: Vec::new(), unsettled: None };
+
+        let mut _classes = None;
+        if !case.plan.suspects.is_empty() {
+            case.armed = match placement {
+                Placement::Woven { site, point, .. } => Armed::Switch { site, point },
+                Placement::Alone { .. } => {
+                    let folder = _classes.insert(scratch.folder()?).path();
+                    let errors = compile_alone(
+                        project,
+                        compilers,
+                        &mutants.files[mutant.file],
+                        mutant,
+                        folder,
+                    )?;
+                    if !errors.is_empty() {
+                        progress.warn(&format!(
+                            "mutant {} does not compile:\n{}",
+                            mutant.id,
+                            Diagnostic::summary(&errors)
+                        ));
+                        return Ok(Outcome::of(Verdict::Error, Some("it does not compile".into())));
+                    }
+                    Armed::Classes(folder.to_owned())
+                }
+            };
+            let is_settled = !case.plan.needs_fresh_state && self.try_warm(&mut case)?;
+            if !is_settled && !self.is_done(&case) {
+                self.try_fresh(&mut case, mutant.file)?;
+            }
+        }
+        case.detections.iter().for_each(|it| self.knowledge().credit(member, it.unit));
+        if let (Some(Detection { trouble: Trouble::Died(death), .. }), true) =
+            (&case.unsettled, case.detections.is_empty())
+        {
+            progress.warn(&format!("a test JVM died under mutant {}\n{death}", mutant.id));
+        }
+        Ok(self.outcome(case))
+    }
+
+    pub fn is_done(&self, case: &Case) -> bool {
+        !self.context.settings.matrix && !case.detections.is_empty()
+    }
+
+    fn outcome(&self, case: Case) -> Outcome {
+        let (verdict, reason) = match case
+            .detections
+            .iter()
+            .map(|it| &it.trouble)
+            .min_by_key(|it| !matches!(it, Trouble::Failed(_)))
+        {
+            Some(Trouble::Failed(mishap)) if mishap.is_refused_write() => (
+                Verdict::Killed,
+                Some("a test failed because a write outside its own folders was refused"),
+            ),
+            Some(Trouble::Failed(mishap)) if mishap.mentions("OutOfMemoryError") => {
+                (Verdict::Killed, Some("it exhausted the memory"))
+            }
+            Some(Trouble::Failed(_)) => (Verdict::Killed, None),
+            Some(Trouble::Died(_)) => (Verdict::Killed, Some("it ended the JVM")),
+            Some(Trouble::Runaway) => (Verdict::Timeout, Some("its loops went past their budget")),
+            Some(Trouble::Hung) => (Verdict::Timeout, Some("its tests ran out of time")),
+            None if case.unsettled.is_some() => {
+                (Verdict::Error, Some("its tests gave another result each time"))
+            }
+            None => (Verdict::Survived, None),
+        };
+        let names = |units: &mut dyn Iterator<Item = UnitId>| {
+            Vec::from_iter(
+                units.map(|it| self.suite.units[it].name.clone()).collect::<BTreeSet<_>>(),
+            )
+        };
+        let reached = case.plan.reached.iter().filter(|_| self.context.settings.matrix);
+        Outcome {
+            stage: case.plan.stage,
+            killed_by: names(&mut case.detections.iter().map(|it| it.unit)),
+            reached_by: names(&mut reached.flat_map(|it| self.suite.methods(*it))),
+            ..Outcome::of(verdict, reason.map(str::to_owned))
+        }
+    }
+
+    /// In fresh state each unit is a step of its own, so that the first failure ends the trial.
+    /// `others` is the usual time of the mutant's other tests, which counts towards a timeout.
+    pub fn order(&self, place: Place, armed: &Armed, units: &[UnitId], others: Duration) -> Order {
+        let is_patient = place != Place::Warm || matches!(armed, Armed::Nothing);
+        let step = |units: &[UnitId]| {
+            let usual = self.suite.usual(units.iter().copied());
+            // A warm worker only raises the suspicion, which a new JVM then waits out in full.
+            let limit = if is_patient {
+                time_limit(usual.max(others))
+            } else {
+                10 * usual + Duration::from_secs(1)
+            };
+            self.suite.step(units, limit)
+        };
+        let steps = if place == Place::Warm {
+            vec![step(units)]
+        } else {
+            units.chunks(1).map(step).collect()
+        };
+        Order {
+            place,
+            armed: armed.clone(),
+            steps,
+            left_out: self.knowledge().left_out(),
+            is_patient: is_patient && place != Place::Warm,
+            ..Order::default()
+        }
+    }
+
+    /// Runs an order that was made from these units, and gives the tests that did not pass.
+    pub fn run(&mut self, order: &Order, units: &[UnitId]) -> Result<(Trial, Vec<Detection>)> {
+        let is_serial = !self.station.has_sole_turn() && {
+            let knowledge = self.knowledge();
+            !knowledge.serial.is_empty()
+                && units.iter().any(|it| knowledge.serial.contains(&self.suite.class_of(*it)))
+        };
+        let mut trial = if is_serial {
+            self.alone(|judge| judge.station.run(order))?
+        } else {
+            self.station.run(order)?
+        };
+        let mut detections: Vec<Detection> = Vec::new();
+        for incident in std::mem::take(&mut trial.incidents) {
+            let detection = self.blame(
+                incident,
+                if order.place == Place::Warm { units } else { &units[..0] },
+                units,
+            );
+            if !detections.iter().any(|it| it.unit == detection.unit) {
+                detections.push(detection);
+            }
+        }
+        Ok((trial, detections))
+    }
+
+    fn blame(&self, incident: Incident, batch: &[UnitId], steps: &[UnitId]) -> Detection {
+        let class_named = |name: &str| {
+            batch
+                .iter()
+                .map(|it| self.suite.class_of(*it))
+                .find(|it| name.starts_with(&self.suite.units[*it].name))
+        };
+        let (around, container) = match &incident.trouble {
+            Trouble::Failed(mishap) => {
+                (class_named(&mishap.name), Some(mishap.id.clone()).filter(|id| !id.is_empty()))
+            }
+            _ => (None, None),
+        };
+        let method = incident.unit.as_deref().and_then(|id| self.suite.with_id(id));
+        let unit = method.or(around).unwrap_or_else(|| self.suite.class_of(steps[incident.step]));
+        Detection { unit, id: incident.unit.or(container), trouble: incident.trouble }
+    }
+
+    /// Does something while no other worker runs tests, if tests can collide at all.
+    pub fn alone<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let had_turn = self.station.has_sole_turn();
+        self.station.keep_sole_turn(true);
+        let result = work(self);
+        self.station.keep_sole_turn(had_turn);
+        result
+    }
+
+    /// The unmutated run of one unit.
+    pub fn control(&mut self, place: Place, unit: UnitId) -> Result<Vec<Detection>> {
+        Ok(self.run(&self.order(place, &Armed::Nothing, &[unit], Duration::ZERO), &[unit])?.1)
+    }
+
+    /// The unit as its class has to be run.
+    pub fn runnable(&self, unit: UnitId) -> UnitId {
+        let class = self.suite.class_of(unit);
+        if self.knowledge().standing(class) == Standing::ByMethod { unit } else { class }
+    }
+
+    /// A test has failed where it should not have. Finds out why, so that it does no harm again.
+    pub fn investigate(&mut self, unit: UnitId) -> Result<()> {
+        self.alone(|judge| {
+            let class = judge.suite.class_of(unit);
+            if judge.station.has_sole_turn() {
+                judge.knowledge().serial.insert(class);
+            }
+            // An earlier mutant may have damaged what cannot be put back.
+            judge.station.retire_all();
+            for (unit, otherwise) in
+                [(judge.runnable(unit), Standing::Whole), (class, Standing::FreshOnly)]
+            {
+                if judge.always_fails(unit)? {
+                    judge
+                        .knowledge()
+                        .demote(class, if unit == class { Standing::FreshOnly } else { otherwise });
+                }
+                if unit == class || judge.knowledge().standing(class) == Standing::ByMethod {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Repeats a unit with no mutant. A test that passes after it has failed is flaky, and left out.
+    pub fn always_fails(&mut self, unit: UnitId) -> Result<bool> {
+        let started = Instant::now();
+        let mut failing: Vec<Detection> = Vec::new();
+        for round in 0..REPEATS {
+            let failed = self.control(Place::Warm, unit)?;
+            let is_test_failure = |it: &Detection| matches!(it.trouble, Trouble::Failed(_));
+            if failed.iter().all(is_test_failure) {
+                for recovered in failing.iter().filter(|it| {
+                    is_test_failure(it) && !failed.iter().any(|again| again.unit == it.unit)
+                }) {
+                    self.knowledge().flaky.extend(
+                        recovered
+                            .id
+                            .clone()
+                            .map(|id| (id, self.suite.units[recovered.unit].name.clone())),
+                    );
+                }
+            }
+            failing = failed;
+            if round >= 2 && started.elapsed() > REPEAT_FOR {
+                break;
+            }
+        }
+        Ok(!failing.is_empty())
+    }
+}

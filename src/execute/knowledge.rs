@@ -1,0 +1,54 @@
+//! What the workers learn about the tests as they go.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::suite::UnitId;
+use crate::syntax::NodeId;
+
+/// How a test class has to be run, from the cheapest way to the dearest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Debug)]
+pub enum Standing {
+    #[default]
+    ByMethod,
+    Whole,
+    /// It passes only once in a JVM, or only after other classes.
+    FreshOnly,
+}
+
+#[derive(Default)]
+pub struct Knowledge {
+    standings: HashMap<UnitId, Standing>,
+    /// Classes that fail when another worker runs tests at the same time.
+    pub serial: HashSet<UnitId>,
+    /// Names by unique id.
+    pub flaky: BTreeMap<String, String>,
+    pub failing: BTreeMap<String, String>,
+    pub kills: HashMap<UnitId, u32>,
+    /// The latest killers in each member of each file, newest last.
+    pub killers: HashMap<(usize, NodeId), Vec<UnitId>>,
+}
+
+impl Knowledge {
+    pub fn standing(&self, class: UnitId) -> Standing {
+        self.standings.get(&class).copied().unwrap_or_default()
+    }
+
+    pub fn demote(&mut self, class: UnitId, standing: Standing) {
+        self.standings.insert(class, standing.max(self.standing(class)));
+    }
+
+    pub fn left_out(&self) -> Vec<String> {
+        self.flaky.keys().chain(self.failing.keys()).cloned().collect()
+    }
+
+    pub fn is_left_out(&self, id: &str) -> bool {
+        self.flaky.contains_key(id) || self.failing.contains_key(id)
+    }
+
+    pub fn credit(&mut self, member: (usize, NodeId), killer: UnitId) {
+        *self.kills.entry(killer).or_default() += 1;
+        let killers = self.killers.entry(member).or_default();
+        killers.retain(|it| *it != killer);
+        killers.push(killer);
+    }
+}

@@ -1,0 +1,82 @@
+//! Runs tests against mutants: the baseline, the workers, and the verdicts.
+
+mod baseline;
+mod engine;
+mod fresh;
+mod judge;
+mod knowledge;
+mod launch;
+mod plain;
+mod plan;
+mod starvation;
+mod station;
+mod suite;
+mod trial;
+mod verdict;
+mod verify;
+mod warm;
+mod worker;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::jvm::Helpers;
+use crate::mutant::Mutants;
+use crate::progress::Progress;
+use crate::project::Project;
+use crate::syntax::Compilers;
+use crate::workspace::{Master, Scratch};
+
+pub use engine::{Findings, run};
+pub use verdict::{LeftOut, Outcome, Stage, Verdict};
+pub use verify::replay;
+
+/// All that a run works with.
+pub struct Context<'a> {
+    pub project: &'a Project,
+    pub mutants: &'a Mutants,
+    pub compilers: &'a Compilers,
+    pub helpers: &'a Helpers,
+    pub scratch: &'a Scratch,
+    pub progress: &'a dyn Progress,
+    pub settings: &'a Settings,
+}
+
+#[derive(Default)]
+pub struct Settings {
+    pub jobs: usize,
+    pub matrix: bool,
+    pub skip_failing_tests: bool,
+    /// Folders outside their own that tests may write to.
+    pub writable: Vec<PathBuf>,
+    /// Peaberry's own folders, which are no part of the project.
+    pub own_folders: Vec<PathBuf>,
+    /// A seed for the order of mutants, on which no verdict may depend.
+    pub shuffle: Option<u64>,
+    /// For a mutant's id, the test that killed it last time. It is only tried first.
+    pub past_killers: std::collections::HashMap<String, String>,
+}
+
+impl Context<'_> {
+    fn copy_project(&self) -> anyhow::Result<Master> {
+        Master::copy(self.project, self.scratch, &self.settings.own_folders)
+    }
+}
+
+/// The promise's definition of a timeout.
+fn time_limit(usual: Duration) -> Duration {
+    10 * usual + Duration::from_secs(5)
+}
+
+/// Runs `work` on as many threads, and returns the first error of any.
+fn on_threads<S: Send>(
+    states: Vec<S>,
+    work: impl Fn(S) -> anyhow::Result<()> + Sync,
+) -> anyhow::Result<()> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = states.into_iter().map(|state| scope.spawn(|| work(state))).collect();
+        threads.into_iter().try_for_each(|thread| {
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    })
+}

@@ -1,0 +1,81 @@
+//! Which tests can notice a mutant, and in what order to try them.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::Stage;
+use super::knowledge::{Knowledge, Standing};
+use super::suite::{Suite, UnitId};
+use crate::syntax::NodeId;
+use crate::weave::{Infection, Placement};
+
+/// What asking the JUnit Platform for any test costs, which makes tiny tests all alike.
+const OVERHEAD: Duration = Duration::from_micros(500);
+
+pub struct Plan {
+    pub stage: Stage,
+    pub reached: Vec<UnitId>,
+    /// The units that may be infected, each as its class has to be run, likely killers first.
+    pub suspects: Vec<UnitId>,
+    /// Whether the mutant has to be in force before any of the project's classes is initialised.
+    pub needs_fresh_state: bool,
+}
+
+impl Plan {
+    pub fn new(
+        suite: &Suite,
+        knowledge: &Knowledge,
+        placement: Placement,
+        member: (usize, NodeId),
+        past_killer: Option<UnitId>,
+    ) -> Self {
+        let (point, floor) = match placement {
+            Placement::Woven { point, floor, .. } => (Some(point), floor),
+            Placement::Alone { marker } => (marker, Infection::Maybe),
+        };
+        let reached: Vec<_> = match point {
+            Some(point) => suite.coverage[point]
+                .iter()
+                .map(|(unit, level)| (*unit as UnitId, floor.max(*level)))
+                .collect(),
+            None => suite.classes.iter().map(|class| (*class, floor)).collect(),
+        };
+        let stage = match reached.iter().map(|it| it.1).max() {
+            None => Stage::Unreached,
+            Some(Infection::None) => Stage::Uninfected,
+            Some(Infection::Maybe) => Stage::Reached,
+            Some(Infection::Certain) => Stage::Infected,
+        };
+
+        let mut levels = BTreeMap::new();
+        for (unit, level) in reached.iter().filter(|(unit, level)| {
+            *level > Infection::None && !knowledge.is_left_out(&suite.units[*unit].id)
+        }) {
+            let class = suite.class_of(*unit);
+            let run_as =
+                if knowledge.standing(class) == Standing::ByMethod { *unit } else { class };
+            levels.insert(run_as, *level.max(levels.get(&run_as).unwrap_or(level)));
+        }
+        let neighbours = knowledge.killers.get(&member).map_or(&[][..], Vec::as_slice);
+        let promise = |(unit, level): (UnitId, Infection)| {
+            let recency = if past_killer == Some(unit) {
+                Some(0)
+            } else {
+                neighbours.iter().rev().position(|it| *it == unit).map(|it| it + 1)
+            };
+            let odds = f64::from(1 + knowledge.kills.get(&unit).unwrap_or(&0)).sqrt()
+                * recency.map_or(1.0, |age| 1.0 + 200.0 / (1 + age) as f64);
+            let odds = if level == Infection::Certain { 50.0 * odds } else { odds };
+            (odds / (suite.units[unit].usual + OVERHEAD).as_secs_f64(), unit)
+        };
+        let mut suspects: Vec<_> = levels.into_iter().map(promise).collect();
+        suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Self {
+            stage,
+            reached: reached.into_iter().map(|it| it.0).collect(),
+            suspects: suspects.into_iter().map(|it| it.1).collect(),
+            needs_fresh_state: matches!(placement, Placement::Alone { .. })
+                || point.is_some_and(|point| suite.runs_once[point]),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! One thread's sandbox and JVM. It replaces the JVM when needed, and takes turns with the others.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock, RwLock, RwLockWriteGuard};
+
+use anyhow::{Result, bail};
+
+use super::trial::{Armed, Order, Place, Trial};
+use super::worker::{Blueprint, Health, Worker};
+use crate::jvm::Group;
+use crate::workspace::Sandbox;
+
+/// What the stations of one build and module have in common.
+pub struct Floor<'a> {
+    pub blueprint: Blueprint<'a>,
+    /// Whether tests could meet outside their sandboxes: on a port, or in a folder that all may write.
+    pub can_collide: AtomicBool,
+    /// Whether tests compute for long enough that the optimising compiler pays.
+    pub optimising: AtomicBool,
+    /// Whether newly loaded classes have been shown to start as fresh as those of a new JVM.
+    pub can_reload: OnceLock<bool>,
+    /// Tests that were aborted without any mutant. They never pass, so they kill nothing.
+    pub excused: OnceLock<HashSet<String>>,
+    turn: RwLock<()>,
+    jvms: Mutex<HashMap<PathBuf, Group>>,
+}
+
+impl<'a> Floor<'a> {
+    pub fn new(blueprint: Blueprint<'a>, can_collide: bool) -> Self {
+        Self {
+            blueprint,
+            can_collide: can_collide.into(),
+            optimising: false.into(),
+            can_reload: OnceLock::new(),
+            excused: OnceLock::new(),
+            turn: RwLock::default(),
+            jvms: Mutex::default(),
+        }
+    }
+
+    pub fn can_collide(&self) -> bool {
+        self.can_collide.load(Ordering::Relaxed)
+    }
+}
+
+pub struct Station<'a> {
+    // First, so that the JVM ends before its folder goes.
+    worker: Option<Worker>,
+    pub sandbox: Sandbox<'a>,
+    pub floor: &'a Floor<'a>,
+    sole_turn: Option<RwLockWriteGuard<'a, ()>>,
+}
+
+/// A station that is between turns, and so can move to another thread.
+pub struct Parked<'a>(Option<Worker>, Sandbox<'a>, &'a Floor<'a>);
+
+impl<'a> Parked<'a> {
+    pub fn new(floor: &'a Floor<'a>, sandbox: Sandbox<'a>) -> Result<Self> {
+        let mut station = Self(None, sandbox, floor).resume();
+        station.worker = Some(station.start(None)?);
+        Ok(station.park())
+    }
+
+    pub fn resume(self) -> Station<'a> {
+        Station { worker: self.0, sandbox: self.1, floor: self.2, sole_turn: None }
+    }
+}
+
+impl<'a> Station<'a> {
+    pub fn park(self) -> Parked<'a> {
+        Parked(self.worker, self.sandbox, self.floor)
+    }
+
+    fn start(&self, ahead: Option<&PathBuf>) -> Result<Worker> {
+        let worker = Worker::start(
+            &self.floor.blueprint,
+            &self.sandbox,
+            ahead,
+            self.floor.optimising.load(Ordering::Relaxed),
+        )?;
+        self.floor
+            .jvms
+            .lock()
+            .expect("no holder panics")
+            .insert(self.sandbox.root().to_owned(), worker.process.group());
+        Ok(worker)
+    }
+
+    fn ready(&mut self, mut worker: Option<Worker>, ahead: Option<&PathBuf>) -> Result<Worker> {
+        for _ in 0..5 {
+            let mut started = match worker.take() {
+                Some(worker) => worker,
+                None => self.sandbox.wipe().and_then(|()| self.start(ahead))?,
+            };
+            if started.await_ready()? {
+                return Ok(started);
+            }
+        }
+        bail!(
+            "test JVMs keep being killed as they start; the machine may be out of memory. Try fewer --jobs"
+        )
+    }
+
+    /// The next trial gets a new JVM.
+    pub fn retire(&mut self) {
+        self.worker = None;
+    }
+
+    /// While it is on, no other station runs tests, if tests can collide at all.
+    pub fn keep_sole_turn(&mut self, on: bool) {
+        if !on {
+            self.sole_turn = None;
+        } else if self.sole_turn.is_none() && self.floor.can_collide() {
+            self.sole_turn = Some(self.floor.turn.write().expect("no holder panics"));
+        }
+    }
+
+    pub fn has_sole_turn(&self) -> bool {
+        self.sole_turn.is_some()
+    }
+
+    /// Ends all JVMs, with whatever they hold open. It needs the sole turn, so that all are idle.
+    pub fn retire_all(&mut self) {
+        self.retire();
+        if self.has_sole_turn() {
+            self.floor
+                .jvms
+                .lock()
+                .expect("no holder panics")
+                .values()
+                .for_each(|group| group.kill());
+        }
+    }
+
+    pub fn run(&mut self, order: &Order) -> Result<Trial> {
+        let floor = self.floor;
+        let _turn = self.sole_turn.is_none().then(|| floor.turn.read().expect("no holder panics"));
+        let can_renew = floor.can_reload.get() == Some(&true);
+        let kept = self
+            .worker
+            .take()
+            .filter(|it| order.place != Place::NewJvm && (it.health == Health::Sound || can_renew));
+        let ahead = if let (Place::NewJvm, Armed::Classes(folder)) = (order.place, &order.armed) {
+            Some(folder)
+        } else {
+            None
+        };
+        let mut worker = self.ready(kept, ahead)?;
+
+        let sockets = floor.can_collide().then(|| worker.open_sockets());
+        let mut trial =
+            worker.run(order, floor.excused.get().unwrap_or(&HashSet::new()), &mut self.sandbox)?;
+        floor.can_collide.fetch_or(trial.networked, Ordering::Relaxed);
+        // Pools keep sockets for good reasons, so only those that could do harm cost the JVM.
+        let holds_port = (self.has_sole_turn() || !trial.passed())
+            && sockets.is_some_and(|before| worker.open_sockets() > before);
+        self.worker = Some(worker).filter(|it| {
+            order.place != Place::NewJvm && it.health != Health::Finished && !holds_port
+        });
+        trial.files = self.sandbox.reset()?;
+        if !trial.passed() && matches!(order.armed, Armed::Nothing) {
+            self.sandbox.ensure_room()?;
+        }
+        Ok(trial)
+    }
+}

@@ -1,0 +1,176 @@
+//! A module's tests as the probe found them, and what each does at each point.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::time::Duration;
+
+use super::trial::{Ran, Step};
+use crate::weave::{Infection, Layout, PointId};
+
+/// The promise's one judgement: a test has run away once it passes both of these.
+const LOOP_FLOOR: u64 = 20_000_000;
+const LOOP_FACTOR: u64 = 20;
+
+/// A test method with all its invocations, or a whole class. Each class is the first of its units.
+pub type UnitId = usize;
+
+pub struct Unit {
+    pub class: UnitId,
+    /// The JUnit Platform's unique id of a method. Empty for a class.
+    pub id: String,
+    pub name: String,
+    pub usual: Duration,
+    loops: u64,
+    /// It leaves static state or files changed.
+    pub is_stateful: bool,
+    /// It ran some code only the first time, through state that cannot be put back.
+    pub is_unrepeatable: bool,
+    /// A class whose methods have a fixed order or share one instance.
+    pub is_ordered: bool,
+}
+
+#[derive(Default)]
+pub struct Suite {
+    pub units: Vec<Unit>,
+    /// In the order in which the build runs them.
+    pub classes: Vec<UnitId>,
+    by_id: HashMap<String, UnitId>,
+    by_name: HashMap<String, UnitId>,
+    /// For each point, the units that reach it.
+    pub coverage: Vec<Vec<(u32, Infection)>>,
+    /// For each point, whether it is part of something that runs only once in a JVM.
+    pub runs_once: Vec<bool>,
+    /// For each file, the classes that reach anything in it.
+    pub users: HashMap<usize, BTreeSet<UnitId>>,
+    /// Hooks passed in the first run, as a measure of how much the tests compute.
+    pub work: u64,
+}
+
+impl Suite {
+    /// From two runs of the same classes in one JVM, with the static state put back between them.
+    pub fn new(names: &[String], first: &[Ran], second: &[Ran], layout: &Layout) -> Self {
+        let mut suite = Self {
+            coverage: vec![Vec::new(); layout.points.len()],
+            runs_once: vec![false; layout.points.len()],
+            ..Self::default()
+        };
+        let mut once_members = HashSet::new();
+        let mut states = [0, 0];
+        for (index, name) in names.iter().enumerate().filter(|(index, _)| first[*index].tests > 0) {
+            let class = suite.add_unit(None, "", name);
+            suite.classes.push(class);
+            let annotations = first[index].annotations.concat();
+            suite.units[class].is_ordered = ["MethodOrder", "PER_CLASS", "TestClassOrder"]
+                .iter()
+                .any(|it| annotations.contains(it));
+
+            let mut seen: HashMap<(UnitId, PointId), ([u64; 2], Infection)> = HashMap::new();
+            let mut times: HashMap<UnitId, [u64; 2]> = HashMap::new();
+            for (run, ran) in
+                [first.get(index), second.get(index)].into_iter().flatten().enumerate()
+            {
+                for span in &ran.spans {
+                    let unit = span
+                        .unit
+                        .as_ref()
+                        .map_or(class, |(id, name)| suite.add_unit(Some(class), id, name));
+                    for counted in BTreeSet::from([unit, class]) {
+                        times.entry(counted).or_default()[run] += span.nanos;
+                        suite.units[counted].loops = suite.units[counted].loops.max(span.loops);
+                        suite.units[counted].is_stateful |=
+                            span.state != states[run] || ran.wrote_files;
+                    }
+                    states[run] = span.state;
+                    suite.work += if run == 0 { span.loops } else { 0 };
+                    for (point, hits, level, in_initialiser) in &span.points {
+                        let entry = seen.entry((unit, *point)).or_insert(([0, 0], Infection::None));
+                        entry.0[run] += hits;
+                        entry.1 = entry.1.max(
+                            [Infection::None, Infection::Maybe, Infection::Certain]
+                                [usize::from(*level)],
+                        );
+                        suite.runs_once[*point] |= in_initialiser;
+                    }
+                }
+            }
+            for (unit, nanos) in times {
+                suite.units[unit].usual =
+                    Duration::from_nanos(nanos.into_iter().filter(|it| *it > 0).min().unwrap_or(0));
+            }
+            for ((unit, point), (hits, level)) in seen {
+                let place = &layout.points[point];
+                suite.coverage[point].push((unit as u32, level));
+                suite.users.entry(place.file).or_default().insert(class);
+                // A test that fails the second time runs less for that reason alone.
+                if hits[1] < hits[0]
+                    && second.get(index).is_some_and(|it| it.mishaps.iter().all(|it| it.aborted))
+                {
+                    once_members.insert((place.file, place.member));
+                    suite.units[unit].is_unrepeatable = true;
+                }
+            }
+        }
+        for (point, place) in layout.points.iter().enumerate() {
+            suite.runs_once[point] |= once_members.contains(&(place.file, place.member));
+            suite.coverage[point].sort_unstable();
+        }
+        suite
+    }
+
+    fn add_unit(&mut self, class: Option<UnitId>, id: &str, name: &str) -> UnitId {
+        let next = self.units.len();
+        let unit =
+            if class.is_some() { *self.by_id.entry(id.to_owned()).or_insert(next) } else { next };
+        if unit == next {
+            self.by_name.entry(name.to_owned()).or_insert(unit);
+            let (id, name) = (id.to_owned(), name.to_owned());
+            self.units.push(Unit {
+                class: class.unwrap_or(next),
+                id,
+                name,
+                usual: Duration::ZERO,
+                loops: 0,
+                is_stateful: false,
+                is_unrepeatable: false,
+                is_ordered: false,
+            });
+        }
+        unit
+    }
+
+    pub fn with_id(&self, id: &str) -> Option<UnitId> {
+        self.by_id.get(id).copied()
+    }
+
+    pub fn named(&self, name: &str) -> Option<UnitId> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn class_of(&self, unit: UnitId) -> UnitId {
+        self.units[unit].class
+    }
+
+    /// A class's methods, or the method itself.
+    pub fn methods(&self, unit: UnitId) -> impl Iterator<Item = UnitId> {
+        let is_class = self.class_of(unit) == unit;
+        (unit + usize::from(is_class)..self.units.len())
+            .take_while(move |it| *it == unit || is_class && self.class_of(*it) == unit)
+    }
+
+    pub fn usual(&self, units: impl IntoIterator<Item = UnitId>) -> Duration {
+        units.into_iter().map(|unit| self.units[unit].usual).sum()
+    }
+
+    pub fn step(&self, units: &[UnitId], time_limit: Duration) -> Step {
+        let (classes, methods): (Vec<_>, Vec<_>) =
+            units.iter().partition(|unit| self.class_of(**unit) == **unit);
+        // Set-up for the class runs with any of its methods, and a method alone may redo their work.
+        let loops =
+            units.iter().map(|unit| self.units[self.class_of(*unit)].loops).max().unwrap_or(0);
+        Step {
+            classes: classes.iter().map(|unit: &UnitId| self.units[*unit].name.clone()).collect(),
+            units: methods.iter().map(|unit: &UnitId| self.units[*unit].id.clone()).collect(),
+            loop_limit: LOOP_FLOOR.max(loops.saturating_mul(LOOP_FACTOR)).min(i64::MAX as u64),
+            time_limit,
+        }
+    }
+}

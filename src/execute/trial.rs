@@ -1,0 +1,141 @@
+//! One run of some tests under one condition, as plain data.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use crate::jvm::Death;
+use crate::weave::PointId;
+
+/// A test or a container that failed or was aborted.
+#[derive(Deserialize, Clone, Debug)]
+pub struct Mishap {
+    /// The JUnit Platform's unique id.
+    pub id: String,
+    /// The id of the test method that it is part of, or none if it happened around the methods.
+    #[serde(default)]
+    pub unit: Option<String>,
+    pub name: String,
+    pub aborted: bool,
+    /// What was thrown, then its causes.
+    pub causes: Vec<String>,
+}
+
+impl Mishap {
+    pub fn mentions(&self, text: &str) -> bool {
+        self.causes.iter().any(|cause| cause.contains(text))
+    }
+
+    pub fn is_refused_write(&self) -> bool {
+        self.mentions("AccessDeniedException") || self.mentions("Permission denied")
+    }
+}
+
+/// What the probe recorded in one test method, or between two.
+#[derive(Deserialize)]
+pub struct Span {
+    /// Its id and its name.
+    pub unit: Option<(String, String)>,
+    pub nanos: u64,
+    pub loops: u64,
+    /// A hash of the static state at its end.
+    pub state: i64,
+    /// Each point reached: its hits outside initialisers, its infection, and whether one reached it.
+    pub points: Vec<(PointId, u64, u8, bool)>,
+}
+
+/// The worker's account of one [`Step`].
+#[derive(Deserialize)]
+pub struct Ran {
+    pub tests: usize,
+    pub mishaps: Vec<Mishap>,
+    pub spans: Vec<Span>,
+    /// JUnit's annotations on the classes, when probing.
+    pub annotations: Vec<String>,
+    pub in_force: bool,
+    pub touched_state: bool,
+    pub digest: i64,
+    #[serde(skip)]
+    pub wrote_files: bool,
+}
+
+/// One request to the JUnit Platform.
+#[derive(Default)]
+pub struct Step {
+    pub classes: Vec<String>,
+    /// Unique ids of test methods.
+    pub units: Vec<String>,
+    pub loop_limit: u64,
+    pub time_limit: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
+pub enum Place {
+    /// The classes that the worker has long had, with their static state put back.
+    #[default]
+    Warm,
+    /// Newly loaded classes, in the worker's JVM.
+    NewLoader,
+    NewJvm,
+}
+
+/// How a mutant is put in force.
+#[derive(Clone, Debug, Default)]
+pub enum Armed {
+    #[default]
+    Nothing,
+    Switch {
+        site: PointId,
+        point: PointId,
+    },
+    /// A folder of classes that override the build's.
+    Classes(PathBuf),
+}
+
+#[derive(Default)]
+pub struct Order {
+    pub place: Place,
+    pub armed: Armed,
+    pub steps: Vec<Step>,
+    pub left_out: Vec<String>,
+    /// A probe records, and goes on past failures.
+    pub probing: bool,
+    pub wants_digest: bool,
+    /// Whether running out of time is believed, rather than merely suspected.
+    pub is_patient: bool,
+}
+
+#[derive(Debug)]
+pub enum Trouble {
+    Failed(Mishap),
+    Runaway,
+    Hung,
+    Died(Death),
+}
+
+#[derive(Debug)]
+pub struct Incident {
+    pub step: usize,
+    /// The unique id of the test method that was running.
+    pub unit: Option<String>,
+    pub trouble: Trouble,
+}
+
+#[derive(Default)]
+pub struct Trial {
+    pub ran: Vec<Ran>,
+    /// Empty if all tests passed.
+    pub incidents: Vec<Incident>,
+    /// A hash of the files that the tests left changed, or zero.
+    pub files: u64,
+    /// It left a mark that restoring cannot remove, which other tests might have noticed.
+    pub left_mark: bool,
+    pub networked: bool,
+}
+
+impl Trial {
+    pub fn passed(&self) -> bool {
+        self.incidents.is_empty()
+    }
+}

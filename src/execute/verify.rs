@@ -1,0 +1,192 @@
+//! Judges mutants the slow way: the edit, a full compile, the whole suite and a new JVM.
+//!
+//! It uses nothing that makes `run` fast: no weaving, probe, selection, loop count or worker.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, RwLock};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::launch::Launch;
+use super::plain::{BASELINE_LIMIT, Ending, PlainRun};
+use super::trial::Mishap;
+use super::{Context, Verdict, on_threads, time_limit};
+use crate::fault::project_fault;
+use crate::mutant::Mutant;
+use crate::syntax::{Diagnostic, Job};
+use crate::workspace::Sandbox;
+
+pub struct Replay {
+    pub verdict: Verdict,
+    pub evidence: String,
+}
+
+/// One module's tests, and how they go without any mutant.
+struct Reference<'a> {
+    launch: Launch<'a>,
+    classes: Vec<String>,
+    usual: Duration,
+    aborted: HashSet<String>,
+}
+
+/// Replays each of the chosen mutants, which come with the verdicts that they were given.
+pub fn replay(
+    context: &Context,
+    chosen: &[(&Mutant, Verdict)],
+    left_out: &[String],
+) -> Result<Vec<Replay>> {
+    context.progress.phase("Running the tests without mutants");
+    let master = context.copy_project()?;
+    let mut sandbox = Sandbox::new(&master, context.scratch)?;
+    let errors = compile_all(context, &sandbox, None)?;
+    anyhow::ensure!(
+        errors.is_empty(),
+        "the unchanged project does not compile with the build's options:\n{}",
+        Diagnostic::summary(&errors)
+    );
+    let mut references = Vec::new();
+    for jvm in context.project.modules.iter().filter_map(|module| module.tests.as_ref()) {
+        let (launch, classes) = (Launch::new(context, jvm)?, jvm.classes.names());
+        let plain = PlainRun {
+            classes: &classes,
+            left_out,
+            limit: BASELINE_LIMIT,
+            stops_at: &|it| !it.aborted,
+        };
+        match plain.run(&launch, &sandbox)? {
+            (Ending::Finished(usual), aborted) => references.push(Reference {
+                launch,
+                classes,
+                usual,
+                aborted: aborted.into_iter().map(|it| it.id).collect(),
+            }),
+            ended => {
+                return Err(project_fault!(
+                    "the tests do not pass with no mutant: {}. Fix them, then try again",
+                    describe(ended).evidence
+                ));
+            }
+        }
+    }
+    sandbox.wipe()?;
+
+    context.progress.count("Replaying mutants", chosen.len());
+    let sandboxes = (1..context.settings.jobs.min(chosen.len()))
+        .map(|_| Sandbox::new(&master, context.scratch))
+        .chain([Ok(sandbox)]);
+    let (queue, replays, turn) =
+        (Mutex::new(chosen.iter().enumerate()), Mutex::new(Vec::new()), RwLock::new(()));
+    on_threads(sandboxes.collect::<Result<_>>()?, |mut sandbox| {
+        let next = || queue.lock().expect("no holder panics").next();
+        while let Some((index, (mutant, claimed))) = next() {
+            let mut replay = turn
+                .read()
+                .map(|_turn| replay_one(context, &mut sandbox, mutant, &references, left_out))
+                .expect("no holder panics")?;
+            // Two suites at once may collide, so a disagreement has to show with nothing else running.
+            if replay.verdict.is_detected() != claimed.is_detected()
+                || context.settings.jobs > 1 && replay.evidence.contains("BindException")
+            {
+                replay = turn
+                    .write()
+                    .map(|_turn| replay_one(context, &mut sandbox, mutant, &references, left_out))
+                    .expect("no holder panics")?;
+            }
+            replays.lock().expect("no holder panics").push((index, replay));
+            context.progress.step();
+        }
+        Ok(())
+    })?;
+    let mut replays = replays.into_inner().expect("no holder panics");
+    replays.sort_by_key(|it| it.0);
+    Ok(replays.into_iter().map(|it| it.1).collect())
+}
+
+fn replay_one(
+    context: &Context,
+    sandbox: &mut Sandbox,
+    mutant: &Mutant,
+    references: &[Reference],
+    left_out: &[String],
+) -> Result<Replay> {
+    sandbox.wipe()?;
+    if let Some(error) = compile_all(context, sandbox, Some(mutant))?.first() {
+        return Ok(Replay {
+            verdict: Verdict::Error,
+            evidence: format!("it does not compile: {error}"),
+        });
+    }
+    for reference in references {
+        let kills = |it: &Mishap| !it.aborted && !reference.aborted.contains(&it.id);
+        let plain = PlainRun {
+            classes: &reference.classes,
+            left_out,
+            limit: time_limit(reference.usual),
+            stops_at: &kills,
+        };
+        let replay = describe(plain.run(&reference.launch, sandbox)?);
+        if replay.verdict != Verdict::Survived {
+            return Ok(replay);
+        }
+    }
+    Ok(Replay { verdict: Verdict::Survived, evidence: "all tests passed".into() })
+}
+
+fn describe((ending, mishaps): (Ending, Vec<Mishap>)) -> Replay {
+    let (verdict, evidence) = match (ending, mishaps.last()) {
+        (Ending::Stopped, Some(it)) => {
+            (Verdict::Killed, format!("{} failed with {}", it.name, it.causes.join(", caused by ")))
+        }
+        (Ending::TimedOut, _) => (Verdict::Timeout, "the tests ran out of time".into()),
+        (Ending::Died(death), _) if death.came_from_outside() => {
+            (Verdict::Error, format!("the JVM was killed\n{death}"))
+        }
+        (Ending::Died(death), _) => (Verdict::Killed, format!("the JVM ended\n{death}")),
+        _ => (Verdict::Survived, String::new()),
+    };
+    Replay { verdict, evidence }
+}
+
+/// Makes the edit in the copy's source, and compiles every source there, tests included.
+fn compile_all(
+    context: &Context,
+    sandbox: &Sandbox,
+    mutant: Option<&Mutant>,
+) -> Result<Vec<Diagnostic>> {
+    if let Some(mutant) = mutant {
+        let source = &context.mutants.files[mutant.file].tree.source;
+        let (path, span) = (sandbox.path_of(&source.path), &mutant.edit.span);
+        anyhow::ensure!(
+            path.starts_with(sandbox.root()) && path.canonicalize()?.starts_with(sandbox.root()),
+            "{} lies outside the project, so it cannot be edited in a copy",
+            path.display()
+        );
+        let mut bytes = std::fs::read(&path)?;
+        bytes.splice(
+            source.stored_offset(span.start)..source.stored_offset(span.end),
+            source.encode(&mutant.edit.text),
+        );
+        std::fs::remove_file(&path)?;
+        std::fs::write(path, bytes)?;
+    }
+    for module in &context.project.modules {
+        for set in [&module.main, &module.test] {
+            let in_copy = |paths: &[std::path::PathBuf]| {
+                paths.iter().map(|it| sandbox.path_of(it)).collect::<Vec<_>>()
+            };
+            let copy = crate::project::SourceSet {
+                class_path: in_copy(&set.class_path),
+                files: in_copy(&set.files),
+                ..set.clone()
+            };
+            let errors = context.compilers.with(&module.jdk, |compiler| {
+                compiler.compile(&Job::of_files(&copy, &copy.files), &sandbox.path_of(&set.classes))
+            })?;
+            if !errors.is_empty() {
+                return Ok(errors);
+            }
+        }
+    }
+    Ok(Vec::new())
+}

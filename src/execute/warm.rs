@@ -1,0 +1,148 @@
+//! The fast way to judge a mutant: switched on in a worker that is already warm.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::judge::{Case, Detection, Judge};
+use super::knowledge::Standing;
+use super::suite::UnitId;
+use super::trial::{Armed, Order, Place, Trouble};
+
+/// Most mutants fall to their first test. Each later batch is this many times larger.
+const GROWTH: usize = 3;
+
+/// A test that is this quick has to pass several times before its first kill counts.
+const QUICK: Duration = Duration::from_millis(20);
+const FIRST_KILL_CONTROLS: usize = 4;
+
+impl Judge<'_> {
+    /// Returns false if only fresh state can show that no more tests fail.
+    pub fn try_warm(&mut self, case: &mut Case) -> Result<bool> {
+        let suite = self.suite;
+        let is_warm =
+            |unit: &UnitId| self.knowledge().standing(suite.class_of(*unit)) != Standing::FreshOnly;
+        let (mut rest, fresh_only): (Vec<_>, Vec<_>) =
+            case.plan.suspects.iter().copied().partition(is_warm);
+        if self.context.settings.matrix {
+            rest = rest
+                .into_iter()
+                .flat_map(|unit| self.apart(unit))
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect();
+        }
+        let repeats = |unit: &UnitId| {
+            !suite.methods(*unit).chain([*unit]).any(|it| suite.units[it].is_unrepeatable)
+        };
+        let mut is_settled = fresh_only.is_empty() && rest.iter().all(repeats);
+        // Classes in which the mutant may pass something on to tests that never reach it.
+        let mut entangled = BTreeSet::new();
+
+        let mut size = 1;
+        while !rest.is_empty() && !self.is_done(case) {
+            let batch: Vec<_> = rest.drain(..size.min(rest.len())).collect();
+            let (trial, detections) =
+                self.run(&self.order(Place::Warm, &case.armed, &batch, Duration::ZERO), &batch)?;
+            let touched = trial.files != 0 || trial.ran.iter().any(|it| it.touched_state);
+            let entangles = |unit: &&UnitId| {
+                touched
+                    || suite.units[**unit].is_stateful
+                    || suite.units[suite.class_of(**unit)].is_ordered
+            };
+            entangled.extend(batch.iter().filter(entangles).map(|unit| suite.class_of(*unit)));
+            is_settled &= !detections.is_empty()
+                || !trial.left_mark && trial.ran.iter().all(|it| it.in_force);
+            is_settled &= self.confirm_all(case, detections, batch.len() == 1)?;
+            size *= if self.context.settings.matrix { 1 } else { GROWTH };
+        }
+        for class in entangled {
+            if is_settled && case.detections.is_empty() {
+                is_settled = self.leaves_no_trace(case, class)?;
+            }
+        }
+        Ok(is_settled)
+    }
+
+    /// A class's methods one by one where they can run so, since each needs its own result.
+    fn apart(&self, unit: UnitId) -> Vec<UnitId> {
+        let can_split = self.knowledge().standing(self.suite.class_of(unit)) == Standing::ByMethod;
+        if can_split { self.suite.methods(unit).collect() } else { vec![unit] }
+    }
+
+    /// Runs a class whole, with the mutant and without, and compares what the two leave behind.
+    fn leaves_no_trace(&mut self, case: &mut Case, class: UnitId) -> Result<bool> {
+        let mut left = Vec::new();
+        for armed in [case.armed.clone(), Armed::Nothing] {
+            let order = Order {
+                wants_digest: true,
+                ..self.order(Place::Warm, &armed, &[class], Duration::ZERO)
+            };
+            let (trial, detections) = self.run(&order, &[class])?;
+            if !detections.is_empty() {
+                // A method that fails only in company is left for fresh state to judge.
+                return Ok(left.is_empty() && self.confirm_all(case, detections, false)?);
+            }
+            left.push((trial.ran[0].digest, trial.files, trial.left_mark));
+        }
+        Ok(left[0] == left[1])
+    }
+
+    /// Returns whether each detection that was looked at held.
+    fn confirm_all(
+        &mut self,
+        case: &mut Case,
+        detections: Vec<Detection>,
+        ran_by_itself: bool,
+    ) -> Result<bool> {
+        let mut all_held = true;
+        for detection in detections {
+            if self.is_done(case) {
+                break;
+            }
+            let confirmed = match detection.trouble {
+                Trouble::Hung | Trouble::Died(_) => {
+                    self.confirm_fresh(case, Place::NewJvm, &detection)?
+                }
+                _ => self.confirm_warm(case, detection, ran_by_itself)?,
+            };
+            all_held &= confirmed.is_some();
+            case.detections.extend(confirmed);
+        }
+        Ok(all_held)
+    }
+
+    /// A kill needs the test to pass without the mutant in this very JVM, and then to fail again.
+    fn confirm_warm(
+        &mut self,
+        case: &Case,
+        detection: Detection,
+        ran_by_itself: bool,
+    ) -> Result<Option<Detection>> {
+        let unit = self.runnable(detection.unit);
+        let is_unproven = !self.knowledge().kills.contains_key(&detection.unit)
+            && self.suite.units[unit].usual < QUICK;
+        self.alone(|judge| {
+            for _ in 0..if is_unproven { FIRST_KILL_CONTROLS } else { 1 } {
+                if !judge.control(Place::Warm, unit)?.is_empty() {
+                    return judge.investigate(unit).map(|()| None);
+                }
+            }
+            // A count needs no second look, unless another worker could have caused it.
+            if matches!(detection.trouble, Trouble::Runaway) && !judge.station.floor.can_collide() {
+                return Ok(Some(detection));
+            }
+            let (_, again) = judge
+                .run(&judge.order(Place::Warm, &case.armed, &[unit], Duration::ZERO), &[unit])?;
+            let repeated = again.into_iter().find(|it| {
+                it.unit == detection.unit
+                    && matches!(it.trouble, Trouble::Failed(_) | Trouble::Runaway)
+            });
+            if repeated.is_none() && (ran_by_itself || judge.station.has_sole_turn()) {
+                judge.investigate(unit)?;
+            }
+            Ok(repeated)
+        })
+    }
+}

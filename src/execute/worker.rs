@@ -1,0 +1,229 @@
+//! One JVM that runs tests against woven classes: the other end of `peaberry.worker.Worker`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::launch::Launch;
+use super::starvation::Deadline;
+use super::trial::{Armed, Incident, Order, Place, Ran, Step, Trial, Trouble};
+use crate::jvm::{Process, Request, Silence};
+use crate::weave::{Layout, ProjectClasses};
+use crate::workspace::Sandbox;
+
+/// For starting, and for tidying up after a trial. Neither counts against a mutant.
+const HOUSEKEEPING: Duration = Duration::from_secs(120);
+
+/// Time for a test to unwind once its loop budget has run out, before its JVM is given up.
+const UNWINDING: Duration = Duration::from_secs(2);
+
+/// Libraries keep hold of old class loaders, so a JVM is replaced after this many.
+const MAX_LOADERS: usize = 200;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Event {
+    Ready,
+    Started(String),
+    Runaway,
+    Ran(Ran),
+    Ended { spoiled: bool, littered: bool, networked: bool },
+}
+
+/// What each worker of one build and module is started with.
+pub struct Blueprint<'a> {
+    pub launch: Launch<'a>,
+    pub layout: &'a Layout,
+    pub classes: &'a ProjectClasses,
+    pub class_folders: &'a [PathBuf],
+}
+
+#[derive(PartialEq, Clone, Copy)]
+pub enum Health {
+    Sound,
+    /// Its warm classes hold something of a mutant, so it needs new ones.
+    Spoiled,
+    Finished,
+}
+
+pub struct Worker {
+    pub process: Process,
+    pub health: Health,
+    is_ready: bool,
+    loaders: usize,
+}
+
+impl Worker {
+    /// Returns at once, while the JVM starts.
+    pub fn start(
+        blueprint: &Blueprint,
+        sandbox: &Sandbox,
+        ahead: Option<&PathBuf>,
+        optimising: bool,
+    ) -> Result<Self> {
+        let (mut process, settings) = blueprint.launch.worker(sandbox, ahead, optimising)?;
+        let characters = |of: fn(&crate::weave::Point) -> u16| {
+            blueprint
+                .layout
+                .points
+                .iter()
+                .filter_map(|it| char::from_u32(of(it).into()))
+                .collect::<String>()
+        };
+        let request = settings
+            .paths(blueprint.class_folders.iter().map(|folder| sandbox.path_of(folder)))
+            .list(&blueprint.classes.all)
+            .list(&blueprint.classes.without_initialiser)
+            .word(characters(|point| point.code))
+            .word(characters(|point| point.width));
+        process.send(&request);
+        Ok(Self { process, health: Health::Sound, is_ready: false, loaders: 0 })
+    }
+
+    /// Waits until the JVM can take a trial. It is an error unless something else killed it.
+    pub fn await_ready(&mut self) -> Result<bool> {
+        if !self.is_ready
+            && let Err(silence) = self.process.receive::<Event>(Instant::now() + HOUSEKEEPING)?
+        {
+            let was_killed = silence == Silence::Ended;
+            let death = self.process.autopsy(silence);
+            anyhow::ensure!(
+                was_killed && death.came_from_outside(),
+                "a test JVM did not start\n{death}"
+            );
+            return Ok(false);
+        }
+        self.is_ready = true;
+        Ok(self.process.is_alive())
+    }
+
+    /// A failure of a test in `excused` is no incident.
+    pub fn run(
+        &mut self,
+        order: &Order,
+        excused: &HashSet<String>,
+        sandbox: &mut Sandbox,
+    ) -> Result<Trial> {
+        let state = match order.place {
+            Place::NewLoader => "fresh",
+            _ if self.health == Health::Spoiled => "renewed",
+            _ => "warm",
+        };
+        if state == "renewed" {
+            self.health = Health::Sound;
+        }
+        self.loaders += usize::from(state != "warm");
+        let (site, point, ahead) = match &order.armed {
+            Armed::Switch { site, point } => (*site as i64, *point as i64, None),
+            Armed::Classes(folder) => (-1, -1, Some(folder)),
+            Armed::Nothing => (-1, -1, None),
+        };
+        self.process.send(
+            &Request::default().word(state).paths(ahead).word(site).word(point).word(order.probing),
+        );
+
+        let mut trial = Trial::default();
+        for (index, step) in order.steps.iter().enumerate() {
+            let Some(mut ran) = self.run_step(order, (index, step), &mut trial)? else {
+                self.health = Health::Finished;
+                return Ok(trial);
+            };
+            ran.wrote_files = order.probing && sandbox.was_written();
+            // Once a test has run away, those after it fail for that reason alone.
+            if !trial.incidents.iter().any(|it| matches!(it.trouble, Trouble::Runaway)) {
+                let failures =
+                    ran.mishaps.iter().filter(|it| !it.aborted && !excused.contains(&it.id));
+                trial.incidents.extend(failures.map(|it| Incident {
+                    step: index,
+                    unit: it.unit.clone(),
+                    trouble: Trouble::Failed(it.clone()),
+                }));
+            }
+            trial.ran.push(ran);
+            if !trial.passed() && !order.probing {
+                break;
+            }
+        }
+        self.finish(&mut trial)?;
+        Ok(trial)
+    }
+
+    /// None if the JVM is lost.
+    fn run_step(
+        &mut self,
+        order: &Order,
+        (index, step): (usize, &Step),
+        trial: &mut Trial,
+    ) -> Result<Option<Ran>> {
+        let request = Request::default()
+            .word("run")
+            .list(&step.classes)
+            .list(&step.units)
+            .list(&order.left_out);
+        let mut deadline = if order.is_patient {
+            Deadline::fair(step.time_limit, &self.process)
+        } else {
+            Deadline::by_the_clock(step.time_limit)
+        };
+        self.process.send(&request.word(step.loop_limit).word(order.wants_digest));
+        let (mut unit, mut ran_away) = (None, false);
+        loop {
+            let trouble = match deadline.receive(&mut self.process)? {
+                Ok(Event::Ran(ran)) => return Ok(Some(ran)),
+                Ok(Event::Started(id)) => {
+                    unit = Some(id);
+                    continue;
+                }
+                Ok(Event::Runaway) => Trouble::Runaway,
+                Ok(_) => anyhow::bail!("a test JVM answered out of turn"),
+                Err(_) if ran_away => return Ok(None),
+                Err(Silence::TimedOut) => Trouble::Hung,
+                Err(silence) => Trouble::Died(self.process.autopsy(silence)),
+            };
+            ran_away = matches!(trouble, Trouble::Runaway);
+            trial.incidents.push(Incident { step: index, unit: unit.clone(), trouble });
+            if !ran_away {
+                return Ok(None);
+            }
+            deadline = Deadline::by_the_clock(UNWINDING);
+        }
+    }
+
+    fn finish(&mut self, trial: &mut Trial) -> Result<()> {
+        self.process.send(&Request::default().word("end"));
+        let (spoiled, littered) = match self.process.receive(Instant::now() + HOUSEKEEPING)? {
+            Ok(Event::Ended { spoiled, littered, networked }) => {
+                trial.networked = networked;
+                (spoiled, littered)
+            }
+            _ => (true, true),
+        };
+        trial.left_mark = spoiled || littered;
+        // After memory has run out, any class of any library may be half initialised.
+        let exhausted =
+            trial.ran.iter().flat_map(|it| &it.mishaps).any(|it| it.mentions("OutOfMemoryError"));
+        if littered || exhausted || self.loaders >= MAX_LOADERS {
+            self.health = Health::Finished;
+        } else if spoiled {
+            self.health = Health::Spoiled;
+        }
+        Ok(())
+    }
+
+    /// A socket that a test left open may hold a port that another worker needs.
+    pub fn open_sockets(&self) -> usize {
+        let files = std::fs::read_dir(format!("/proc/{}/fd", self.process.id()))
+            .into_iter()
+            .flatten()
+            .flatten();
+        files
+            .filter(|file| {
+                std::fs::read_link(file.path())
+                    .is_ok_and(|it| it.to_string_lossy().starts_with("socket:"))
+            })
+            .count()
+    }
+}

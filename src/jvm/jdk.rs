@@ -1,0 +1,85 @@
+//! A JDK on this machine.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::fault::usage;
+
+const OLDEST: u32 = 11;
+
+/// For JVMs whose work is over before the optimising compiler or a parallel collector would pay.
+pub const QUICK_START: [&str; 3] =
+    ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Jdk {
+    pub home: PathBuf,
+    /// The full version, such as `17.0.15`.
+    pub version: String,
+}
+
+impl Jdk {
+    /// The JDK at `JAVA_HOME`, or else the one whose `javac` is on `PATH`.
+    pub fn of_environment() -> Result<Self> {
+        match std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
+            Some(home) => Self::at(Path::new(&home)).context("JAVA_HOME does not name a usable JDK"),
+            None => Self::of_tool(&which::which("javac").map_err(|_| {
+                usage!("no JDK found: `javac` is not on PATH. Install JDK {OLDEST} or newer, or set JAVA_HOME")
+            })?),
+        }
+    }
+
+    /// The JDK that a `java` or `javac` program belongs to.
+    pub fn of_tool(tool: &Path) -> Result<Self> {
+        let real = tool.canonicalize().unwrap_or_else(|_| tool.to_owned());
+        if let Some(home) = real.ancestors().nth(2).filter(|home| home.join("release").is_file()) {
+            return Self::at(home);
+        }
+        // Version managers and macOS put a launcher on PATH, which only the JVM can see through.
+        let shown = Command::new(tool.with_file_name("java"))
+            .args(["-XshowSettings:properties", "-version"])
+            .output();
+        let shown = shown.map_err(|error| {
+            usage!("cannot run {}: {error}. Install a JDK, or set JAVA_HOME", tool.display())
+        })?;
+        let settings = String::from_utf8_lossy(&shown.stderr);
+        let home = settings.lines().find_map(|line| line.trim().strip_prefix("java.home = "));
+        Self::at(Path::new(
+            home.ok_or_else(|| usage!("{} is not part of a JDK. Set JAVA_HOME", tool.display()))?,
+        ))
+    }
+
+    fn at(home: &Path) -> Result<Self> {
+        let release = std::fs::read_to_string(home.join("release")).unwrap_or_default();
+        let version =
+            release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")).unwrap_or_default();
+        let jdk = Self {
+            home: home.canonicalize().unwrap_or_else(|_| home.to_owned()),
+            version: version.trim_matches('"').to_owned(),
+        };
+        if !jdk.tool("javac").is_file() || jdk.feature() < OLDEST {
+            return Err(usage!(
+                "{} is not a JDK of version {OLDEST} or newer. Install one, and point JAVA_HOME at it",
+                home.display()
+            ));
+        }
+        Ok(jdk)
+    }
+
+    pub fn feature(&self) -> u32 {
+        self.version.split(['.', '-', '+']).next().and_then(|it| it.parse().ok()).unwrap_or(0)
+    }
+
+    pub fn tool(&self, name: &str) -> PathBuf {
+        self.home.join("bin").join(name)
+    }
+}
+
+pub fn join_paths(
+    paths: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>,
+) -> Result<OsString> {
+    std::env::join_paths(paths).map_err(|error| usage!("a class path entry cannot be given to Java: {error}. Move the project to a folder without that character"))
+}

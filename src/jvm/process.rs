@@ -1,0 +1,263 @@
+//! A child process with its own pipes, which cannot outlive Peaberry.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::fmt;
+use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Read, Write, pipe};
+use std::os::fd::AsFd;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use command_fds::{CommandFdExt, FdMapping};
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use serde::de::DeserializeOwned;
+
+use super::{Request, confine};
+
+/// Enough for a build tool's error report; a flood of output costs no more than this.
+const OUTPUT_KEPT: usize = 64 * 1024;
+
+/// How often a silent process is checked for life, in case a child of its holds the pipe open.
+const PULSE: Duration = Duration::from_millis(250);
+
+static GROUPS: Mutex<BTreeSet<Group>> = Mutex::new(BTreeSet::new());
+
+fn groups() -> MutexGuard<'static, BTreeSet<Group>> {
+    GROUPS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Kills every child, tidies up and exits. Meanwhile no thread can learn of a death and act on it.
+pub fn stop_all_and_exit(status: i32, tidy: impl FnOnce()) -> ! {
+    let groups = groups();
+    groups.iter().for_each(|group| group.signal());
+    tidy();
+    std::process::exit(status)
+}
+
+/// A process and all its descendants.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Group(i32);
+
+impl Group {
+    pub fn kill(self) {
+        // Once a group is gone, its number may be someone else's.
+        if groups().contains(&self) {
+            self.signal();
+        }
+    }
+
+    fn signal(self) {
+        let _ = killpg(Pid::from_raw(self.0), Signal::SIGKILL);
+    }
+}
+
+/// Why no reply came.
+#[derive(Debug, PartialEq)]
+pub enum Silence {
+    Ended,
+    TimedOut,
+}
+
+#[derive(Debug)]
+pub struct Death {
+    command: String,
+    status: Option<ExitStatus>,
+    pub output: String,
+}
+
+impl Death {
+    pub fn succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+
+    /// Whether it was stopped by a signal that a program does not bring on itself.
+    pub fn came_from_outside(&self) -> bool {
+        let is_stop = |number| {
+            [Signal::SIGKILL, Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP]
+                .iter()
+                .any(|it| *it as i32 == number)
+        };
+        self.status.is_none_or(|status| status.signal().is_some_and(is_stop))
+    }
+}
+
+impl fmt::Display for Death {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let status =
+            self.status.map_or("stopped by Peaberry, as it did not answer in time".into(), |it| {
+                it.to_string()
+            });
+        let lines: Vec<_> = self.output.lines().collect();
+        let tail = lines[lines.len().saturating_sub(40)..].join("\n    ");
+        write!(out, "  command: {}\n  status: {status}\n  output:\n    {tail}", self.command)
+    }
+}
+
+pub struct Process {
+    child: Child,
+    guard: Child,
+    command: String,
+    requests: Option<PipeWriter>,
+    replies: BufReader<PipeReader>,
+    output: Arc<Mutex<VecDeque<u8>>>,
+    reader: JoinHandle<()>,
+}
+
+impl Process {
+    /// With `writable`, the process and its children may write only there.
+    pub fn spawn(mut command: Command, writable: Option<&[PathBuf]>) -> Result<Self> {
+        let words = [command.get_program()].into_iter().chain(command.get_args());
+        let words: Vec<_> = words.map(|word| word.to_string_lossy()).collect();
+        let shown = shlex::try_join(words.iter().map(|word| &**word))?;
+        let (their_requests, requests) = pipe()?;
+        let (replies, their_replies) = pipe()?;
+        let (printed, their_output) = pipe()?;
+        command.stdin(Stdio::null()).stdout(their_output.try_clone()?).stderr(their_output);
+        command.fd_mappings(vec![
+            FdMapping { parent_fd: their_requests.into(), child_fd: 3 },
+            FdMapping { parent_fd: their_replies.into(), child_fd: 4 },
+        ])?;
+
+        let mut groups = groups();
+        // The guard leads the group and kills it when its input closes, which even `kill -9` does.
+        let mut guard = Command::new("/bin/sh")
+            .args(["-c", "read line; kill -s KILL 0"])
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let group = Group(guard.id() as i32);
+        command.process_group(group.0);
+        let spawned = match writable {
+            Some(folders) => confine::spawn(&mut command, folders),
+            None => command.spawn().map_err(Into::into),
+        };
+        let child = spawned
+            .inspect_err(|_| drop(guard.wait()))
+            .with_context(|| format!("cannot start {shown}"))?;
+        groups.insert(group);
+
+        let output = Arc::default();
+        let kept = Arc::clone(&output);
+        let reader = std::thread::spawn(move || keep_tail(printed, &kept));
+        Ok(Self {
+            child,
+            guard,
+            command: shown,
+            requests: Some(requests),
+            replies: BufReader::new(replies),
+            output,
+            reader,
+        })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn group(&self) -> Group {
+        Group(self.guard.id() as i32)
+    }
+
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None)) && matches!(self.guard.try_wait(), Ok(None))
+    }
+
+    /// A process that cannot take the request is dead, which the next `receive` reports.
+    pub fn send(&mut self, request: &Request) {
+        if let Some(pipe) = &mut self.requests {
+            let _ = pipe.write_all(&request.encode());
+        }
+    }
+
+    pub fn receive<T: DeserializeOwned>(
+        &mut self,
+        deadline: Instant,
+    ) -> Result<Result<T, Silence>> {
+        let mut line = Vec::new();
+        while !line.ends_with(b"\n") {
+            while self.replies.buffer().is_empty() {
+                let left = deadline.saturating_duration_since(Instant::now());
+                let mut pipes = [PollFd::new(self.replies.get_ref().as_fd(), PollFlags::POLLIN)];
+                if poll(&mut pipes, PollTimeout::try_from(left.min(PULSE))?)
+                    .is_ok_and(|ready| ready > 0)
+                {
+                    if self.replies.fill_buf()?.is_empty() {
+                        return Ok(Err(Silence::Ended));
+                    }
+                } else if self.child.try_wait()?.is_some() {
+                    return Ok(Err(Silence::Ended));
+                } else if left.is_zero() {
+                    return Ok(Err(Silence::TimedOut));
+                }
+            }
+            let available = self.replies.buffer().len() as u64;
+            self.replies.by_ref().take(available).read_until(b'\n', &mut line)?;
+        }
+        // Java's strings may hold halves of surrogate pairs, which it writes as `?`.
+        Ok(Ok(serde_json::from_slice(&line).context("a JVM sent a reply that makes no sense")?))
+    }
+
+    /// The next reply of a process that has no right to die or hang.
+    pub fn expect<T: DeserializeOwned>(&mut self, who: &str, patience: Duration) -> Result<T> {
+        self.receive(Instant::now() + patience)?
+            .map_err(|silence| anyhow::anyhow!("{who} stopped\n{}", self.autopsy(silence)))
+    }
+
+    pub fn autopsy(&mut self, silence: Silence) -> Death {
+        // A process closes its pipes a moment before it has a status.
+        self.wait(if silence == Silence::Ended { Duration::from_secs(10) } else { Duration::ZERO })
+    }
+
+    /// Hangs up, waits for the end, and then kills what is left of the group.
+    pub fn wait(&mut self, patience: Duration) -> Death {
+        self.requests = None;
+        let status = poll_until(patience, || self.child.try_wait().ok().flatten());
+        self.group().kill();
+        poll_until(Duration::from_secs(1), || self.reader.is_finished().then_some(()));
+        let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
+        let output = String::from_utf8_lossy(output.make_contiguous());
+        Death {
+            command: self.command.clone(),
+            status,
+            output: anstream::adapter::strip_str(&output).to_string(),
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.group().kill();
+        groups().remove(&self.group());
+        let _ = self.child.wait();
+        let _ = self.guard.wait();
+    }
+}
+
+fn poll_until<T>(patience: Duration, mut check: impl FnMut() -> Option<T>) -> Option<T> {
+    let started = Instant::now();
+    loop {
+        let found = check();
+        if found.is_some() || started.elapsed() >= patience {
+            return found;
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+fn keep_tail(mut printed: PipeReader, kept: &Mutex<VecDeque<u8>>) {
+    let mut chunk = vec![0; OUTPUT_KEPT];
+    while let Ok(count @ 1..) = printed.read(&mut chunk) {
+        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.extend(&chunk[..count]);
+        let excess = kept.len().saturating_sub(OUTPUT_KEPT);
+        kept.drain(..excess);
+    }
+}

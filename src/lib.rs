@@ -1,0 +1,15 @@
+//! Mutation testing for Java. `docs/architecture.md` is the map of these modules.
+
+pub mod cli;
+pub mod operators;
+
+mod execute;
+mod fault;
+mod jvm;
+mod mutant;
+mod progress;
+mod project;
+mod report;
+mod syntax;
+mod weave;
+mod workspace;

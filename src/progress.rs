@@ -1,0 +1,9 @@
+//! How long-running parts say what they are doing, without knowing of terminals.
+
+pub trait Progress: Sync {
+    fn phase(&self, name: &str);
+    /// Starts a phase of `total` like steps.
+    fn count(&self, name: &str, total: usize);
+    fn step(&self);
+    fn warn(&self, text: &str);
+}

@@ -1,0 +1,160 @@
+//! `report.json`.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Summary;
+use crate::execute::{Findings, LeftOut, Stage, Verdict};
+use crate::fault::usage;
+use crate::mutant::Mutants;
+
+const FORMAT: u32 = 1;
+const NAME: &str = "report.json";
+
+#[derive(Serialize, Deserialize, Default)]
+pub struct Report {
+    pub format: u32,
+    /// The options that decide which mutants and tests there are, by their keys in `peaberry.toml`.
+    #[serde(default)]
+    pub options: serde_json::Value,
+    /// A hash of the project's files, by which a stale report is known.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub fingerprint: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sample: Option<Sample>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<Summary>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flaky_tests: Vec<LeftOut>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failing_tests: Vec<LeftOut>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub serial_tests: Vec<String>,
+    /// A hash of each mutated file's bytes, to which the offsets apply.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
+    pub mutants: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy)]
+pub struct Sample {
+    pub size: usize,
+    pub population: usize,
+}
+
+#[derive(Serialize, Deserialize, Clone)]
+pub struct Entry {
+    pub id: String,
+    pub file: String,
+    pub line: usize,
+    pub start: usize,
+    pub end: usize,
+    pub original: String,
+    pub replacement: String,
+    pub description: String,
+    pub class: String,
+    pub method: String,
+    pub operators: Vec<String>,
+    pub strong: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<Stage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub killed_by: Option<Vec<String>>,
+}
+
+impl Report {
+    /// The mutants, without verdicts.
+    pub fn listing(mutants: &Mutants, options: serde_json::Value) -> Self {
+        let entries = mutants.all.iter().map(|mutant| {
+            let (file, node, edit) =
+                (&mutants.files[mutant.file], mutants.node(mutant), &mutant.edit);
+            let source = &file.tree.source;
+            Entry {
+                id: mutant.id.clone(),
+                file: file.name.clone(),
+                line: source.line_of(edit.span.start),
+                start: source.stored_offset(edit.span.start),
+                end: source.stored_offset(edit.span.end),
+                original: source.text[edit.span.clone()].to_owned(),
+                replacement: edit.text.clone(),
+                description: edit.description.clone(),
+                class: node.class_name().to_owned(),
+                method: node.method_name().to_owned(),
+                operators: mutant.operators.iter().map(|it| it.to_string()).collect(),
+                strong: mutant.strong,
+                verdict: None,
+                stage: None,
+                reason: mutant.ignored.clone(),
+                killed_by: None,
+            }
+        });
+        let sample =
+            mutants.population.map(|population| Sample { size: mutants.all.len(), population });
+        let files = mutants
+            .files
+            .iter()
+            .map(|it| (it.name.clone(), Self::hash(&it.tree.source.encode(&it.tree.source.text))))
+            .collect();
+        Self {
+            format: FORMAT,
+            options,
+            sample,
+            files,
+            mutants: entries.collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn hash(bytes: &[u8]) -> String {
+        blake3::hash(bytes).to_hex()[..16].to_owned()
+    }
+
+    pub fn add_findings(&mut self, findings: &Findings) {
+        for (entry, outcome) in self.mutants.iter_mut().zip(&findings.outcomes) {
+            entry.verdict = Some(outcome.verdict);
+            entry.stage = (outcome.verdict == Verdict::Survived).then_some(outcome.stage);
+            entry.reason = outcome.reason.clone();
+            entry.killed_by = Some(outcome.killed_by.clone());
+        }
+        self.flaky_tests = findings.flaky.iter().cloned().collect();
+        self.failing_tests = findings.failing.iter().cloned().collect();
+        self.serial_tests = findings.serial.iter().cloned().collect();
+        self.summary = Some(Summary::of(&self.mutants, self.sample));
+    }
+
+    pub fn write(&self, out: &mut dyn Write) -> std::io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        writeln!(out)
+    }
+
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        super::replace(&folder.join(NAME), |out| Ok(self.write(out)?))
+    }
+
+    pub fn load(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(NAME);
+        let Ok(bytes) = std::fs::read(&path) else {
+            return Ok(None);
+        };
+        match serde_json::from_slice::<Self>(&bytes) {
+            Ok(report) if report.format == FORMAT => Ok(Some(report)),
+            Ok(report) => Err(usage!(
+                "{} has format {}, which needs a newer Peaberry",
+                path.display(),
+                report.format
+            )),
+            Err(error) => Err(usage!(
+                "{} is not a report that Peaberry can read: {error}. `peaberry run` writes a new one",
+                path.display()
+            )),
+        }
+    }
+}

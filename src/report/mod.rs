@@ -1,0 +1,31 @@
+//! What a run leaves behind. `report.json` is the record, and every other form is made from it.
+
+mod json;
+pub mod matrix;
+pub mod patch;
+mod score;
+
+use std::io::{BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+pub use json::{Entry, Report, Sample};
+pub use score::Summary;
+
+/// A reader sees the old file or the new one, never a part, whatever stops the writing.
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let folder = path.parent().expect("a report is in a folder");
+    let replace = || -> Result<()> {
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new()
+            .permissions(PermissionsExt::from_mode(0o666))
+            .tempfile_in(folder)?;
+        let mut buffered = BufWriter::new(&mut file);
+        write(&mut buffered)?;
+        buffered.into_inner().map_err(|error| error.into_error())?.as_file().sync_all()?;
+        Ok(file.persist(path).map(drop)?)
+    };
+    replace().with_context(|| format!("cannot write {}; the last report is untouched. Make room there, or choose another folder with --out", path.display()))
+}

@@ -1,0 +1,21 @@
+//! Java sources as javac understands them: spans, types, symbols, constants and scopes.
+
+mod compiler;
+mod context;
+mod facts;
+mod kind;
+mod scope;
+mod source;
+mod text;
+mod tree;
+mod types;
+
+pub use compiler::{Compilers, Diagnostic, Input, Job};
+pub use kind::{BinaryOp, Kind, Precedence, Role};
+pub use scope::Variable;
+pub use source::Source;
+pub(crate) use source::line_starts;
+pub(crate) use text::would_merge;
+pub use text::{Piece, abridge, glue, on_one_line, pieces};
+pub use tree::{Node, NodeId, Symbol, SymbolKind, Tree};
+pub use types::{Primitive, Type};

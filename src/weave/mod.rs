@@ -1,0 +1,51 @@
+//! Rewrites sources so that one build holds many mutants, each behind a switch.
+
+mod build;
+mod class_file;
+mod codes;
+mod expression;
+mod file;
+mod rewriter;
+mod statement;
+
+use std::collections::BTreeMap;
+
+use crate::syntax::NodeId;
+
+pub use build::{Build, Builder};
+pub use class_file::{ProjectClasses, hook_initialisers};
+
+/// An index into [`Layout::points`].
+pub type PointId = usize;
+
+/// How far a test is known to get with a mutant.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Infection {
+    None,
+    Maybe,
+    Certain,
+}
+
+/// A mutant's switch, or a marker that only shows that code was reached.
+pub struct Point {
+    pub code: u16,
+    /// How many points share the hook. It counts only for the first of them.
+    pub width: u16,
+    pub file: usize,
+    pub member: NodeId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Placement {
+    /// `floor` is what reaching it shows by itself, whatever the hook finds.
+    Woven { site: PointId, point: PointId, floor: Infection },
+    /// It has to be compiled by itself. Only tests that reach the marker, if it has one, can notice it.
+    Alone { marker: Option<PointId> },
+}
+
+#[derive(Default)]
+pub struct Layout {
+    pub points: Vec<Point>,
+    /// By the mutant's index.
+    pub placements: BTreeMap<usize, Placement>,
+}

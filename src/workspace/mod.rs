@@ -1,0 +1,116 @@
+//! Private copies of the project. Tests run in these, and never in the user's own folder.
+
+mod mirror;
+mod sandbox;
+mod scratch;
+mod watch;
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use crate::project::Project;
+
+pub use sandbox::Sandbox;
+pub use scratch::{Scratch, lock_project, remove_live_scratch};
+
+/// A copy of the project that no test runs in. Sandboxes are made from it, and restored from it.
+pub struct Master {
+    folder: tempfile::TempDir,
+    /// The user's folders, each with its place in a copy.
+    mounts: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Master {
+    /// `left_out` names Peaberry's own folders, in case they lie in the project.
+    pub fn copy(project: &Project, scratch: &Scratch, left_out: &[PathBuf]) -> Result<Self> {
+        let mut master = Self { folder: scratch.folder()?, mounts: Vec::new() };
+        let modules = project.modules.iter().flat_map(|it| {
+            [&it.directory, &it.build_directory, &it.main.classes, &it.test.classes]
+        });
+        for folder in [&project.root].into_iter().chain(modules) {
+            if folder.is_dir()
+                && !master.mounts.iter().any(|(mounted, _)| folder.starts_with(mounted))
+            {
+                let place = Path::new(&master.mounts.len().to_string())
+                    .join(folder.file_name().unwrap_or_default());
+                master.mounts.push((folder.clone(), place));
+            }
+        }
+        fs::create_dir(master.folder.path().join(sandbox::TEMPORARY))?;
+        let wanted = |path: &Path| {
+            !path.ends_with(".git")
+                && path != scratch.path()
+                && !left_out.iter().any(|it| it == path)
+        };
+        for (from, place) in &master.mounts {
+            let copied =
+                master.copy_tree(from, &master.folder.path().join(place), &wanted, project);
+            copied.with_context(|| {
+                format!(
+                    "cannot copy the project into {}. Make room there, or set TMPDIR",
+                    scratch.path().display()
+                )
+            })?;
+        }
+        Ok(master)
+    }
+
+    fn copy_tree(
+        &self,
+        from: &Path,
+        to: &Path,
+        wanted: &dyn Fn(&Path) -> bool,
+        project: &Project,
+    ) -> Result<()> {
+        for entry in WalkDir::new(from)
+            .into_iter()
+            .filter_entry(|entry| entry.depth() == 0 || wanted(entry.path()))
+        {
+            let entry = entry?;
+            let path = entry.path();
+            let copy = to.join(path.strip_prefix(from)?);
+            if entry.file_type().is_dir() || entry.depth() == 0 {
+                fs::create_dir_all(copy)?;
+            } else if entry.file_type().is_file() {
+                mirror::copy_file(path, &copy)?;
+            } else if let Some(target) =
+                path.canonicalize().ok().filter(|_| entry.path_is_symlink())
+            {
+                if project
+                    .source_sets()
+                    .any(|set| set.classes.starts_with(path) || path.starts_with(&set.classes))
+                    && target.is_dir()
+                {
+                    // Woven classes are written here, so this must not lead to the real ones.
+                    self.copy_tree(&target, &copy, wanted, project)?;
+                } else if let Some(place) = self.place(&target) {
+                    let depth = copy.strip_prefix(self.folder.path())?.components().count() - 1;
+                    std::os::unix::fs::symlink(
+                        PathBuf::from_iter(vec![Component::ParentDir; depth]).join(place),
+                        copy,
+                    )?;
+                } else if target.is_file() {
+                    mirror::copy_file(&target, &copy)?;
+                } else if !self.mounts.iter().any(|(mounted, _)| mounted.starts_with(&target)) {
+                    // A link to a folder above the project would lead back into it, and is dropped.
+                    std::os::unix::fs::symlink(target, copy)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn place(&self, path: &Path) -> Option<PathBuf> {
+        self.mounts.iter().find_map(|(from, place)| {
+            Some(place.join(path.strip_prefix(from).ok()?).components().collect())
+        })
+    }
+
+    /// Where one of the project's paths lies in this copy. Other paths stay as they are.
+    pub fn path_of(&self, path: &Path) -> PathBuf {
+        self.place(path).map_or_else(|| path.to_owned(), |place| self.folder.path().join(place))
+    }
+}
