@@ -24,6 +24,9 @@ use crate::workspace::{Master, Sandbox};
 /// Past this many loop iterations in the suite, the optimising compiler repays its cost.
 const HEAVY_WORK: u64 = 200_000_000;
 
+/// Short enough that the workers finish together.
+const LONGEST_SHIFT: usize = 8;
+
 pub struct Findings {
     /// By the mutant's index.
     pub outcomes: Vec<Outcome>,
@@ -191,6 +194,23 @@ fn left_out(tests: &BTreeMap<String, String>) -> impl Iterator<Item = LeftOut> {
     tests.iter().map(|(id, name)| LeftOut { name: name.clone(), id: id.clone() })
 }
 
+/// Runs of neighbours, which teach each other their killers. Mutants near loops come first: they
+/// are the ones that run away, and one of those at the end would keep the other workers waiting.
+fn shifts<'w>(context: &Context, work: &'w [(usize, Placement)]) -> Vec<&'w [(usize, Placement)]> {
+    let member = |mutant: usize| {
+        let mutant = &context.mutants.all[mutant];
+        (mutant.file, context.mutants.node(mutant).member())
+    };
+    let members = work.chunk_by(|a, b| member(a.0) == member(b.0));
+    let mut members: Vec<_> = members.collect();
+    if context.settings.shuffle.is_none() {
+        members.sort_by_cached_key(|it| {
+            !member(it[0].0).1.subtree().any(|node| node.kind().is_loop())
+        });
+    }
+    members.into_iter().flat_map(|it| it.chunks(LONGEST_SHIFT)).collect()
+}
+
 fn judge_all(
     context: &Context,
     (suite, knowledge): (&Suite, &Mutex<Knowledge>),
@@ -198,21 +218,15 @@ fn judge_all(
     work: &[(usize, Placement)],
 ) -> Result<Vec<(usize, Outcome)>> {
     context.progress.count("Testing mutants", work.len());
-    let queue = Mutex::new(work.iter());
+    let queue = Mutex::new(shifts(context, work).into_iter());
+    let queue = || queue.lock().expect("no holder panics");
     let outcomes = Mutex::new(Vec::new());
-    let mut stations = stations.into_iter().enumerate().collect::<Vec<_>>();
-    stations.truncate(work.len());
-    on_threads(stations, |(number, station)| {
+    on_threads(stations, |station| {
         let mut judge = Judge { context, suite, knowledge, station: station.resume() };
-        // Neighbours teach each other their killers, so workers start from opposite ends.
-        let next = || {
-            let mut queue = queue.lock().expect("no holder panics");
-            if number % 2 == 0 { queue.next() } else { queue.next_back() }
-        };
-        while let Some((mutant, placement)) = next() {
+        for (mutant, placement) in std::iter::from_fn(|| queue().next()).flatten() {
             let outcome = judge
                 .judge(*mutant, *placement)
-                .inspect_err(|_| *queue.lock().expect("no holder panics") = [].iter())?;
+                .inspect_err(|_| queue().by_ref().for_each(drop))?;
             outcomes.lock().expect("no holder panics").push((*mutant, outcome));
             context.progress.step();
         }

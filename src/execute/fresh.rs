@@ -1,6 +1,6 @@
 //! The exact way to judge a mutant: in force from the start, with whole classes in the build's order.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -122,11 +122,17 @@ impl Judge<'_> {
             place
         };
         self.alone(|judge| {
-            if !judge.control(place, class)?.is_empty() {
+            let again = judge.run_fresh(case, place, &[class])?;
+            let repeated =
+                again.into_iter().find(|it| repeats(it, std::slice::from_ref(detection)));
+            // One new JVM is like another, unless tests depend on something outside it.
+            let is_reusable = place == Place::NewJvm && !judge.station.floor.can_collide();
+            let is_known = is_reusable && judge.knowledge().pass_alone.contains(&class);
+            if repeated.is_none() || !is_known && !judge.control(place, class)?.is_empty() {
                 return Ok(None);
             }
-            let again = judge.run_fresh(case, place, &[class])?;
-            Ok(again.into_iter().find(|it| repeats(it, std::slice::from_ref(detection))))
+            judge.knowledge().pass_alone.extend(is_reusable.then_some(class));
+            Ok(repeated)
         })
     }
 
@@ -157,33 +163,43 @@ impl Judge<'_> {
         })
     }
 
-    /// A new class loader serves once it has run the whole suite just as the first JVM did.
-    pub fn fresh_place(&mut self) -> Result<Place> {
-        let (floor, suite) = (self.station.floor, self.suite);
+    /// A new class loader serves once it has been shown to run the suite just as a new JVM does.
+    fn fresh_place(&mut self) -> Result<Place> {
+        let floor = self.station.floor;
         if floor.can_reload.get().is_none() {
-            let order = Order {
-                probing: true,
-                ..self.order(Place::NewLoader, &Armed::Nothing, &suite.classes, Duration::ZERO)
-            };
-            let (trial, detections) = self.alone(|judge| judge.run(&order, &suite.classes))?;
-            let spans = trial
-                .ran
-                .iter()
-                .zip(&suite.classes)
-                .flat_map(|(ran, class)| ran.spans.iter().map(move |span| (*class, span)));
-            let reached: std::collections::HashSet<_> = spans
-                .flat_map(|(class, span)| span.points.iter().map(move |it| (class, it.0)))
-                .collect();
-            let is_reached = |(point, units): (usize, &Vec<(u32, _)>)| {
-                units
-                    .iter()
-                    .all(|(unit, _)| reached.contains(&(suite.class_of(*unit as UnitId), point)))
-            };
-            let _ = floor
-                .can_reload
-                .set(detections.is_empty() && suite.coverage.iter().enumerate().all(is_reached));
+            // Libraries that remember classes by name only show it with the second loader.
+            let can_reload = self.alone(|judge| {
+                Ok(judge.reload_repeats_baseline()? && judge.reload_repeats_baseline()?)
+            })?;
+            let _ = floor.can_reload.set(can_reload);
+            if !can_reload {
+                self.station.retire();
+            }
         }
         Ok(if floor.can_reload.get() == Some(&true) { Place::NewLoader } else { Place::NewJvm })
+    }
+
+    fn reload_repeats_baseline(&mut self) -> Result<bool> {
+        let suite = self.suite;
+        let order = Order {
+            probing: true,
+            ..self.order(Place::NewLoader, &Armed::Nothing, &suite.classes, Duration::ZERO)
+        };
+        let (trial, detections) = self.run(&order, &suite.classes)?;
+        let spans = trial
+            .ran
+            .iter()
+            .zip(&suite.classes)
+            .flat_map(|(ran, class)| ran.spans.iter().map(move |span| (*class, span)));
+        let reached: HashSet<_> = spans
+            .flat_map(|(class, span)| span.points.iter().map(move |it| (class, it.0)))
+            .collect();
+        let is_reached = |(point, units): (usize, &Vec<(u32, _)>)| {
+            units
+                .iter()
+                .all(|(unit, _)| reached.contains(&(suite.class_of(*unit as UnitId), point)))
+        };
+        Ok(detections.is_empty() && suite.coverage.iter().enumerate().all(is_reached))
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Knowledge {
     standings: HashMap<UnitId, Standing>,
     /// Classes that fail when another worker runs tests at the same time.
     pub serial: HashSet<UnitId>,
+    /// Classes that have passed by themselves in a new JVM.
+    pub pass_alone: HashSet<UnitId>,
     /// Names by unique id.
     pub flaky: BTreeMap<String, String>,
     pub failing: BTreeMap<String, String>,

@@ -10,8 +10,9 @@ use crate::jvm::{Helper, Process, QUICK_START, Request, join_paths};
 use crate::project::TestJvm;
 use crate::workspace::Sandbox;
 
-/// Retries would hide failures, and tests run side by side would mix their records.
-const FORCED_PARAMETERS: [(&str, &str); 2] = [
+/// Tests run side by side would mix their records, and nobody reads the stack traces.
+const FORCED_PARAMETERS: [(&str, &str); 3] = [
+    ("junit.platform.stacktrace.pruning.enabled", "false"),
     ("junit.jupiter.execution.parallel.enabled", "false"),
     ("junit.vintage.execution.parallel.enabled", "false"),
 ];

@@ -19,6 +19,8 @@ pub struct Plan {
     pub suspects: Vec<UnitId>,
     /// Whether the mutant has to be in force before any of the project's classes is initialised.
     pub needs_fresh_state: bool,
+    /// The test classes for which that holds in any case.
+    pub fresh_classes: Vec<UnitId>,
 }
 
 impl Plan {
@@ -72,6 +74,10 @@ impl Plan {
         suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
         Self {
             stage,
+            fresh_classes: point
+                .and_then(|point| suite.in_fixtures.get(&point))
+                .cloned()
+                .unwrap_or_default(),
             reached: reached.into_iter().map(|it| it.0).collect(),
             suspects: suspects.into_iter().map(|it| it.1).collect(),
             needs_fresh_state: matches!(placement, Placement::Alone { .. })

@@ -52,10 +52,19 @@ impl Deadline {
     }
 }
 
+/// Whether any thread is running or wants to, as opposed to all being blocked. Only Linux tells.
+pub fn is_computing(process: &Process) -> bool {
+    threads(process).any(|thread| {
+        std::fs::read_to_string(thread.path().join("stat")).is_ok_and(|it| it.contains(") R "))
+    })
+}
+
+fn threads(process: &Process) -> impl Iterator<Item = std::fs::DirEntry> {
+    std::fs::read_dir(format!("/proc/{}/task", process.id())).into_iter().flatten().flatten()
+}
+
 /// For each thread, its time in the kernel's run queue. Only Linux tells.
 fn waits(process: &Process) -> HashMap<OsString, Duration> {
-    let threads =
-        std::fs::read_dir(format!("/proc/{}/task", process.id())).into_iter().flatten().flatten();
     let waited = |thread: std::fs::DirEntry| {
         let nanos = std::fs::read_to_string(thread.path().join("schedstat"))
             .ok()?
@@ -65,5 +74,5 @@ fn waits(process: &Process) -> HashMap<OsString, Duration> {
             .ok()?;
         Some((thread.file_name(), Duration::from_nanos(nanos)))
     };
-    threads.filter_map(waited).collect()
+    threads(process).filter_map(waited).collect()
 }

@@ -92,7 +92,7 @@ impl<'a> Station<'a> {
         for _ in 0..5 {
             let mut started = match worker.take() {
                 Some(worker) => worker,
-                None => self.sandbox.wipe().and_then(|()| self.start(ahead))?,
+                None => self.start(ahead)?,
             };
             if started.await_ready()? {
                 return Ok(started);
@@ -138,10 +138,16 @@ impl<'a> Station<'a> {
         let floor = self.floor;
         let _turn = self.sole_turn.is_none().then(|| floor.turn.read().expect("no holder panics"));
         let can_renew = floor.can_reload.get() == Some(&true);
-        let kept = self
-            .worker
-            .take()
-            .filter(|it| order.place != Place::NewJvm && (it.health == Health::Sound || can_renew));
+        let kept = self.worker.take().filter(|it| it.health == Health::Sound || can_renew);
+        // The warm JVM waits beside a new one, unless what it holds open could get in the way.
+        let (kept, waiting) = if order.place == Place::NewJvm {
+            (None, kept.filter(|_| !floor.can_collide()))
+        } else {
+            (kept, None)
+        };
+        if kept.is_none() && waiting.is_none() {
+            self.sandbox.wipe()?;
+        }
         let ahead = if let (Place::NewJvm, Armed::Classes(folder)) = (order.place, &order.armed) {
             Some(folder)
         } else {
@@ -156,9 +162,11 @@ impl<'a> Station<'a> {
         // Pools keep sockets for good reasons, so only those that could do harm cost the JVM.
         let holds_port = (self.has_sole_turn() || !trial.passed())
             && sockets.is_some_and(|before| worker.open_sockets() > before);
-        self.worker = Some(worker).filter(|it| {
-            order.place != Place::NewJvm && it.health != Health::Finished && !holds_port
-        });
+        self.worker = Some(worker)
+            .filter(|it| {
+                order.place != Place::NewJvm && it.health != Health::Finished && !holds_port
+            })
+            .or(waiting);
         trial.files = self.sandbox.reset()?;
         if !trial.passed() && matches!(order.armed, Armed::Nothing) {
             self.sandbox.ensure_room()?;

@@ -39,6 +39,8 @@ pub struct Suite {
     pub coverage: Vec<Vec<(u32, Infection)>>,
     /// For each point, whether it is part of something that runs only once in a JVM.
     pub runs_once: Vec<bool>,
+    /// For a point, the test classes whose own static initialisers reach it. Others do not see that.
+    pub in_fixtures: HashMap<PointId, Vec<UnitId>>,
     /// For each file, the classes that reach anything in it.
     pub users: HashMap<usize, BTreeSet<UnitId>>,
     /// Hooks passed in the first run, as a measure of how much the tests compute.
@@ -55,6 +57,8 @@ impl Suite {
         };
         let mut once_members = HashSet::new();
         let mut states = [0, 0];
+        // How far a test gets before the stack is full depends on the JIT, and shows nothing of state.
+        let mut overflowing = HashSet::new();
         for (index, name) in names.iter().enumerate().filter(|(index, _)| first[*index].tests > 0) {
             let class = suite.add_unit(None, "", name);
             suite.classes.push(class);
@@ -80,6 +84,7 @@ impl Suite {
                             span.state != states[run] || ran.wrote_files;
                     }
                     states[run] = span.state;
+                    overflowing.extend(span.recursed_deeply.then_some(unit));
                     suite.work += if run == 0 { span.loops } else { 0 };
                     for (point, hits, level, in_initialiser) in &span.points {
                         let entry = seen.entry((unit, *point)).or_insert(([0, 0], Infection::None));
@@ -88,7 +93,12 @@ impl Suite {
                             [Infection::None, Infection::Maybe, Infection::Certain]
                                 [usize::from(*level)],
                         );
-                        suite.runs_once[*point] |= in_initialiser;
+                        match in_initialiser {
+                            Some(owner) if owner == name => {
+                                suite.in_fixtures.entry(*point).or_default().push(class)
+                            }
+                            owner => suite.runs_once[*point] |= owner.is_some(),
+                        }
                     }
                 }
             }
@@ -96,16 +106,22 @@ impl Suite {
                 suite.units[unit].usual =
                     Duration::from_nanos(nanos.into_iter().filter(|it| *it > 0).min().unwrap_or(0));
             }
+            // A test that fails the second time runs less for that reason alone.
+            let repeated =
+                second.get(index).is_some_and(|it| it.mishaps.iter().all(|it| it.aborted));
+
+            // Counts within a method vary by themselves, as with the length of a hash code's text.
+            for ((unit, point), (hits, _)) in &seen {
+                let fell = hits[1] < hits[0] && (hits[1] == 0 || layout.points[*point].is_entry);
+                suite.units[*unit].is_unrepeatable |=
+                    fell && repeated && !overflowing.contains(unit);
+            }
             for ((unit, point), (hits, level)) in seen {
                 let place = &layout.points[point];
                 suite.coverage[point].push((unit as u32, level));
                 suite.users.entry(place.file).or_default().insert(class);
-                // A test that fails the second time runs less for that reason alone.
-                if hits[1] < hits[0]
-                    && second.get(index).is_some_and(|it| it.mishaps.iter().all(|it| it.aborted))
-                {
+                if hits[1] < hits[0] && suite.units[unit].is_unrepeatable {
                     once_members.insert((place.file, place.member));
-                    suite.units[unit].is_unrepeatable = true;
                 }
             }
         }

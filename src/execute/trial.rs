@@ -39,10 +39,12 @@ pub struct Span {
     pub unit: Option<(String, String)>,
     pub nanos: u64,
     pub loops: u64,
+    pub recursed_deeply: bool,
     /// A hash of the static state at its end.
     pub state: i64,
-    /// Each point reached: its hits outside initialisers, its infection, and whether one reached it.
-    pub points: Vec<(PointId, u64, u8, bool)>,
+    /// Each point reached: its hits outside initialisers, its infection, and the class whose
+    /// initialiser reached it. That name is empty if there were several.
+    pub points: Vec<(PointId, u64, u8, Option<String>)>,
 }
 
 /// The worker's account of one [`Step`].

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::launch::Launch;
-use super::starvation::Deadline;
+use super::starvation::{Deadline, is_computing};
 use super::trial::{Armed, Incident, Order, Place, Ran, Step, Trial, Trouble};
 use crate::jvm::{Process, Request, Silence};
 use crate::weave::{Layout, ProjectClasses};
@@ -19,6 +19,9 @@ const HOUSEKEEPING: Duration = Duration::from_secs(120);
 
 /// Time for a test to unwind once its loop budget has run out, before its JVM is given up.
 const UNWINDING: Duration = Duration::from_secs(2);
+
+/// More time for a suspect that is still computing: its loop budget is cheaper than a new JVM.
+const COMPUTING: Duration = Duration::from_secs(5);
 
 /// Libraries keep hold of old class loaders, so a JVM is replaced after this many.
 const MAX_LOADERS: usize = 200;
@@ -169,7 +172,7 @@ impl Worker {
             Deadline::by_the_clock(step.time_limit)
         };
         self.process.send(&request.word(step.loop_limit).word(order.wants_digest));
-        let (mut unit, mut ran_away) = (None, false);
+        let (mut unit, mut ran_away, mut may_extend) = (None, false, !order.is_patient);
         loop {
             let trouble = match deadline.receive(&mut self.process)? {
                 Ok(Event::Ran(ran)) => return Ok(Some(ran)),
@@ -180,6 +183,11 @@ impl Worker {
                 Ok(Event::Runaway) => Trouble::Runaway,
                 Ok(_) => anyhow::bail!("a test JVM answered out of turn"),
                 Err(_) if ran_away => return Ok(None),
+                Err(Silence::TimedOut) if may_extend && is_computing(&self.process) => {
+                    may_extend = false;
+                    deadline = Deadline::by_the_clock(COMPUTING);
+                    continue;
+                }
                 Err(Silence::TimedOut) => Trouble::Hung,
                 Err(silence) => Trouble::Died(self.process.autopsy(silence)),
             };

@@ -16,7 +16,7 @@ pub struct Facts {
     /// Holds a call that declares exceptions.
     pub has_thrower: bool,
     /// Holds an assignment to a variable that is declared without a value.
-    pub(super) assigns_blank: bool,
+    pub assigns_blank: bool,
     /// A condition whose outcome decides which names are in scope, or assigned.
     pub steers_flow: bool,
     /// The innermost method, field or initialiser around it.
@@ -95,7 +95,9 @@ fn from_children(node: Node) -> Facts {
         Kind::Return | Kind::Throw | Kind::Break | Kind::Continue | Kind::Yield | Kind::Binding
     );
     let steers_flow = match kind {
-        Kind::InstanceOf => node.subtree().any(|it| it.kind() == Kind::Binding),
+        Kind::InstanceOf => {
+            node.children().flat_map(Node::subtree).any(|it| it.kind() == Kind::Binding)
+        }
         Kind::Binary(BinaryOp::And | BinaryOp::Or) | Kind::Conditional => {
             node.is_boolean() && (assigns_blank || any(|it| it.steers_flow))
         }

@@ -73,19 +73,6 @@ impl Builder<'_> {
                     build.classes.push(classes);
                     break;
                 }
-                if std::env::var_os("PEABERRY_DEBUG").is_some() {
-                    for error in errors.iter().take(20) {
-                        let text = plans
-                            .iter()
-                            .zip(&texts)
-                            .find(|(plan, _)| plan.tree.source.path == error.path)
-                            .map_or("", |it| it.1);
-                        eprintln!(
-                            "{error}\n{:.600}",
-                            text.lines().nth(error.line.saturating_sub(1)).unwrap_or_default()
-                        );
-                    }
-                }
                 let relieved = plans
                     .iter_mut()
                     .map(|plan| relieve(plan, &errors, pending))

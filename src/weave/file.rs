@@ -48,7 +48,12 @@ pub fn is_weavable(node: Node, edit: &Edit) -> bool {
         edit.change == Change::Once && node.children().any(|it| it.facts().steers_flow);
     let can_repeat = !matches!(edit.change, Change::Replace(..) | Change::Assign(_))
         || expression::can_weave_alternative(node, edit);
+    // javac accepts a conditional whose constant branch assigns nothing, and then emits bad code.
+    let skips_assignment = node.facts().assigns_blank
+        && node.is_boolean()
+        && matches!(edit.change, Change::Replace(..));
     edit.change != Change::Other
+        && !skips_assignment
         && !node.is_inert()
         && !node.facts().steers_flow
         && !condition_steers
@@ -136,6 +141,7 @@ impl<'a> Loom<'a> {
         self.layout.points.push(Point {
             code,
             width: 1,
+            is_entry: node.is_body(),
             file: self.file,
             member: node.member().id,
         });

@@ -31,6 +31,8 @@ pub struct Point {
     pub code: u16,
     /// How many points share the hook. It counts only for the first of them.
     pub width: u16,
+    /// Whether it marks the start of a method, a lambda or an initialiser.
+    pub is_entry: bool,
     pub file: usize,
     pub member: NodeId,
 }

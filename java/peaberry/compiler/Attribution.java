@@ -122,7 +122,9 @@ final class Attribution {
   }
 
   private Integer type(TypeMirror type) {
-    if (type == null || type.getKind() == TypeKind.EXECUTABLE || type.getKind() == TypeKind.PACKAGE) {
+    if (type == null
+        || type.getKind() == TypeKind.EXECUTABLE
+        || type.getKind() == TypeKind.PACKAGE) {
       return null;
     }
     Integer index = typesSeen.get(type);
@@ -164,7 +166,8 @@ final class Attribution {
         object(
             "name", element.getSimpleName(),
             "kind", element.getKind(),
-            "class", owner instanceof TypeElement ? elements.getBinaryName((TypeElement) owner) : "",
+            "class",
+                owner instanceof TypeElement ? elements.getBinaryName((TypeElement) owner) : "",
             "is_static", element.getModifiers().contains(Modifier.STATIC),
             "is_final", element.getModifiers().contains(Modifier.FINAL),
             "is_private", element.getModifiers().contains(Modifier.PRIVATE));

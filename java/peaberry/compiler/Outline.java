@@ -88,7 +88,8 @@ final class Outline {
         kind,
         unused -> {
           List<Method> getters = new ArrayList<>();
-          for (Method method : kind.asInterface() == null ? new Method[0] : kind.asInterface().getMethods()) {
+          for (Method method :
+              kind.asInterface() == null ? new Method[0] : kind.asInterface().getMethods()) {
             Class<?> result = method.getReturnType();
             if (method.getParameterCount() == 0
                 && (result == List.class || Tree.class.isAssignableFrom(result))) {

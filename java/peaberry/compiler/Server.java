@@ -74,15 +74,19 @@ public final class Server {
       for (String path : paths) {
         // A text that stands in for its file follows a mark, since it may itself be empty.
         String text = texts.get(sources.size());
-        sources.add(text.isEmpty() ? new Source(path, charset) : new Source(path, text.substring(1)));
+        sources.add(
+            text.isEmpty() ? new Source(path, charset) : new Source(path, text.substring(1)));
       }
       StandardJavaFileManager files =
-          managers.computeIfAbsent(options, unused -> javac.getStandardFileManager(null, Locale.ROOT, charset));
+          managers.computeIfAbsent(
+              options, unused -> javac.getStandardFileManager(null, Locale.ROOT, charset));
       files.setLocation(StandardLocation.CLASS_PATH, classPath);
       files.setLocation(StandardLocation.SOURCE_PATH, List.of());
       files.setLocation(StandardLocation.CLASS_OUTPUT, List.of(classes));
       files.setLocation(StandardLocation.SOURCE_OUTPUT, List.of(generated));
-      task = (JavacTask) javac.getTask(Writer.nullWriter(), files, diagnostics, options, null, sources);
+      task =
+          (JavacTask)
+              javac.getTask(Writer.nullWriter(), files, diagnostics, options, null, sources);
     } catch (IllegalArgumentException | IOException refused) {
       return object("errors", List.of(error("", 0, "", refused.toString())));
     }
@@ -96,7 +100,8 @@ public final class Server {
       List<Outline> outlines = new ArrayList<>();
       for (CompilationUnitTree unit : task.parse()) {
         Source source = sources.get(outlines.size());
-        Outline outline = new Outline(unit, Trees.instance(task).getSourcePositions(), source.text.length());
+        Outline outline =
+            new Outline(unit, Trees.instance(task).getSourcePositions(), source.text.length());
         if (outline.depth > maxDepth) {
           return object("errors", List.of(error(source.path, 0, "too.deep", "")));
         }
@@ -116,8 +121,14 @@ public final class Server {
     for (Diagnostic<? extends JavaFileObject> found : diagnostics.getDiagnostics()) {
       if (found.getKind() == Diagnostic.Kind.ERROR) {
         JavaFileObject file = found.getSource();
-        String path = file == null ? "" : file instanceof Source ? ((Source) file).path : file.getName();
-        errors.add(error(path, Math.max(found.getLineNumber(), 0), found.getCode(), found.getMessage(Locale.ROOT)));
+        String path =
+            file == null ? "" : file instanceof Source ? ((Source) file).path : file.getName();
+        errors.add(
+            error(
+                path,
+                Math.max(found.getLineNumber(), 0),
+                found.getCode(),
+                found.getMessage(Locale.ROOT)));
       }
     }
     return errors;

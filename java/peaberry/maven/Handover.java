@@ -37,7 +37,8 @@ import peaberry.wire.Request;
  * the jars that Peaberry asks for through the build's own repositories.
  */
 public final class Handover extends AbstractMavenLifecycleParticipant {
-  private static final List<String> PLUGINS = Arrays.asList("maven-compiler-plugin", "maven-surefire-plugin");
+  private static final List<String> PLUGINS =
+      Arrays.asList("maven-compiler-plugin", "maven-surefire-plugin");
 
   // Maven sets these; see components.xml.
   private LifecycleExecutor lifecycle;
@@ -58,7 +59,8 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
       }
       channel.send(modules);
       for (Request request; (request = channel.receive()) != null; ) {
-        channel.send(resolve(session, session.getProjects().get(request.integer()), request.list()));
+        channel.send(
+            resolve(session, session.getProjects().get(request.integer()), request.list()));
       }
     } catch (Exception e) {
       throw new MavenExecutionException("Peaberry could not read the build: " + e, e);
@@ -68,9 +70,11 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
   private Object describe(MavenSession session, MavenProject project) throws Exception {
     List<Object> executions = new ArrayList<>();
     if (!project.getPackaging().equals("pom")) {
-      for (MojoExecution execution : lifecycle.calculateExecutionPlan(session, "test").getMojoExecutions()) {
+      for (MojoExecution execution :
+          lifecycle.calculateExecutionPlan(session, "test").getMojoExecutions()) {
         if (PLUGINS.contains(execution.getArtifactId())) {
-          ExpressionEvaluator evaluator = new PluginParameterExpressionEvaluator(session, execution);
+          ExpressionEvaluator evaluator =
+              new PluginParameterExpressionEvaluator(session, execution);
           executions.add(
               object(
                   "goal", execution.getGoal(),
@@ -91,7 +95,13 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
       }
     }
     Map<String, String> managed = new HashMap<>();
-    project.getManagedVersionMap().values().forEach(artifact -> managed.put(artifact.getGroupId() + ":" + artifact.getArtifactId(), artifact.getVersion()));
+    project
+        .getManagedVersionMap()
+        .values()
+        .forEach(
+            artifact ->
+                managed.put(
+                    artifact.getGroupId() + ":" + artifact.getArtifactId(), artifact.getVersion()));
     Toolchain toolchain = toolchains.getToolchainFromBuildContext("jdk", session);
     String java = toolchain == null ? null : toolchain.findTool("java");
     return object(
@@ -118,7 +128,8 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
   }
 
   /** A plug-in's configuration with its expressions and defaults filled in, as Maven would. */
-  private static Object evaluate(Xpp3Dom element, ExpressionEvaluator evaluator) throws ExpressionEvaluationException {
+  private static Object evaluate(Xpp3Dom element, ExpressionEvaluator evaluator)
+      throws ExpressionEvaluationException {
     List<Object> children = new ArrayList<>();
     for (Xpp3Dom child : element.getChildren()) {
       children.add(evaluate(child, evaluator));
@@ -128,16 +139,22 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
       value = evaluator.evaluate(element.getAttribute("default-value"));
     }
     boolean plain = value instanceof String || value instanceof File || value instanceof Boolean;
-    return object("name", element.getName(), "value", plain ? value.toString() : null, "children", children);
+    return object(
+        "name", element.getName(), "value", plain ? value.toString() : null, "children", children);
   }
 
   private Object resolve(MavenSession session, MavenProject project, List<String> coordinates) {
     CollectRequest wanted = new CollectRequest();
     wanted.setRepositories(RepositoryUtils.toRepos(project.getRemoteArtifactRepositories()));
-    coordinates.forEach(name -> wanted.addDependency(new Dependency(new DefaultArtifact(name), "runtime")));
+    coordinates.forEach(
+        name -> wanted.addDependency(new Dependency(new DefaultArtifact(name), "runtime")));
     try {
       List<Object> files = new ArrayList<>();
-      for (ArtifactResult result : repositories.resolveDependencies(session.getRepositorySession(), new DependencyRequest(wanted, null)).getArtifactResults()) {
+      for (ArtifactResult result :
+          repositories
+              .resolveDependencies(
+                  session.getRepositorySession(), new DependencyRequest(wanted, null))
+              .getArtifactResults()) {
         files.add(result.getArtifact().getFile());
       }
       return object("Ok", files);

@@ -30,6 +30,7 @@ public final class Initialisers {
 
   public static synchronized void end(Class<?> type) {
     FINISHED.add(type);
+    Probe.attribute(Math.max(depth, 1), type.getName());
     if (depth > 1) {
       depth--;
     } else {

@@ -14,55 +14,85 @@ final class Operations {
 
   static int binary(int op, int a, int b) {
     switch (op) {
-      case '+': return a + b;
-      case '-': return a - b;
-      case '*': return a * b;
-      case 'L': return a << b;
-      case 'R': return a >> b;
-      case 'U': return a >>> b;
-      default: return (int) binary(op, (long) a, (long) b);
+      case '+':
+        return a + b;
+      case '-':
+        return a - b;
+      case '*':
+        return a * b;
+      case 'L':
+        return a << b;
+      case 'R':
+        return a >> b;
+      case 'U':
+        return a >>> b;
+      default:
+        return (int) binary(op, (long) a, (long) b);
     }
   }
 
   static long binary(int op, long a, long b) {
     switch (op) {
-      case '+': return a + b;
-      case '-': return a - b;
-      case '*': return a * b;
-      case '/': return a / divisor(b);
-      case '%': return a % divisor(b);
-      case '&': return a & b;
-      case '|': return a | b;
-      case '^': return a ^ b;
-      case 'L': return a << b;
-      case 'R': return a >> b;
-      case 'U': return a >>> b;
-      default: return op == LEFT ? a : b;
+      case '+':
+        return a + b;
+      case '-':
+        return a - b;
+      case '*':
+        return a * b;
+      case '/':
+        return a / divisor(b);
+      case '%':
+        return a % divisor(b);
+      case '&':
+        return a & b;
+      case '|':
+        return a | b;
+      case '^':
+        return a ^ b;
+      case 'L':
+        return a << b;
+      case 'R':
+        return a >> b;
+      case 'U':
+        return a >>> b;
+      default:
+        return op == LEFT ? a : b;
     }
   }
 
   /** Serves floats too: a double has enough digits that rounding twice changes no result. */
   static double binary(int op, double a, double b) {
     switch (op) {
-      case '+': return a + b;
-      case '-': return a - b;
-      case '*': return a * b;
-      case '/': return a / b;
-      case '%': return a % b;
-      default: return op == LEFT ? a : b;
+      case '+':
+        return a + b;
+      case '-':
+        return a - b;
+      case '*':
+        return a * b;
+      case '/':
+        return a / b;
+      case '%':
+        return a % b;
+      default:
+        return op == LEFT ? a : b;
     }
   }
 
   static boolean binary(int op, boolean a, boolean b) {
     switch (op) {
       case AND:
-      case '&': return a & b;
+      case '&':
+        return a & b;
       case OR:
-      case '|': return a | b;
-      case '=': return a == b;
+      case '|':
+        return a | b;
+      case '=':
+        return a == b;
       case '^':
-      case '!': return a != b;
-      default: return op == LEFT ? a : b;
+      case '!':
+        return a != b;
+      default:
+        return op == LEFT ? a : b;
     }
   }
 
@@ -93,12 +123,18 @@ final class Operations {
 
   static long unary(int op, long a) {
     switch (op) {
-      case '-': return -a;
-      case '~': return ~a;
-      case 'p': return Math.abs(a);
-      case 'n': return -Math.abs(a);
-      case FAIL_ON_ZERO: return a == 0 ? fail("long overflow") : a;
-      default: return a;
+      case '-':
+        return -a;
+      case '~':
+        return ~a;
+      case 'p':
+        return Math.abs(a);
+      case 'n':
+        return -Math.abs(a);
+      case FAIL_ON_ZERO:
+        return a == 0 ? fail("long overflow") : a;
+      default:
+        return a;
     }
   }
 
@@ -108,11 +144,16 @@ final class Operations {
 
   static double unary(int op, double a) {
     switch (op) {
-      case '-': return -a;
-      case 'p': return Math.abs(a);
-      case 'n': return -Math.abs(a);
-      case FAIL_ON_ZERO: return a == 0 ? fail("long overflow") : a;
-      default: return a;
+      case '-':
+        return -a;
+      case 'p':
+        return Math.abs(a);
+      case 'n':
+        return -Math.abs(a);
+      case FAIL_ON_ZERO:
+        return a == 0 ? fail("long overflow") : a;
+      default:
+        return a;
     }
   }
 

@@ -12,12 +12,18 @@ public final class Probe {
   static final byte INFECTED = 2;
   private static final int[] NONE = {};
 
+  /** No test nests this many calls unless it means to fill the stack. */
+  private static final int DEEP = 1000;
+
+  private static boolean recursedDeeply;
   static boolean recording;
   static char[] codes;
   static char[] widths;
   private static long[] hits;
   private static byte[] infection;
-  private static boolean[] inInitialiser;
+  // Per site: how deep in initialisers that are still running it was reached, and in whose.
+  private static int[] openDepth;
+  private static String[] initialiser;
   private static boolean[] listed;
   // Per site, the points that the current test may still infect.
   private static int[][] open;
@@ -30,7 +36,8 @@ public final class Probe {
     widths = siteWidths.toCharArray();
     hits = new long[codes.length];
     infection = new byte[codes.length];
-    inInitialiser = new boolean[codes.length];
+    openDepth = new int[codes.length];
+    initialiser = new String[codes.length];
     listed = new boolean[codes.length];
     open = new int[codes.length][];
   }
@@ -45,12 +52,22 @@ public final class Probe {
       list(site);
     }
     if (Initialisers.depth > 0) {
-      inInitialiser[site] = true;
-    } else {
-      hits[site]++;
+      openDepth[site] = Math.max(openDepth[site], Initialisers.depth);
+    } else if (++hits[site] == DEEP && !recursedDeeply) {
+      recursedDeeply = new Throwable().getStackTrace().length >= DEEP;
     }
     int[] points = open[site];
     return points == null ? NONE : points;
+  }
+
+  /** The initialiser at this depth has ended. Sites reached in several name no class. */
+  static synchronized void attribute(int depth, String className) {
+    for (int site : REACHED) {
+      if (openDepth[site] >= depth) {
+        initialiser[site] = initialiser[site] == null && openDepth[site] == depth ? className : "";
+        openDepth[site] = 0;
+      }
+    }
   }
 
   private static synchronized void list(int site) {
@@ -84,19 +101,26 @@ public final class Probe {
     open[site] = java.util.Arrays.copyOf(points, count);
   }
 
-  /** Takes, for each point reached since the last call: point, hits, infection, in initialiser. */
+  /** Whether the stack has been very deep since the last drain. */
+  public static boolean recursedDeeply() {
+    return recursedDeeply;
+  }
+
+  /** Takes, for each point reached since the last call: point, hits, infection, initialiser. */
   public static synchronized List<Object> drain() {
+    attribute(1, "");
     List<Object> points = new ArrayList<>();
     for (int site : REACHED) {
       for (int point = site; point < site + widths[site]; point++) {
-        points.add(new Object[] {point, hits[site], infection[point], inInitialiser[site]});
+        points.add(new Object[] {point, hits[site], infection[point], initialiser[site]});
         infection[point] = 0;
       }
       hits[site] = 0;
-      inInitialiser[site] = false;
+      initialiser[site] = null;
       listed[site] = false;
     }
     REACHED.clear();
+    recursedDeeply = false;
     return points;
   }
 }

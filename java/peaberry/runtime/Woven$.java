@@ -9,6 +9,7 @@ import static peaberry.runtime.Probe.MAYBE;
  */
 public final class Woven$ {
   static final int OPERATION = 0xff;
+
   /** Set in a point's code when evaluating the right operand, or not, could itself be seen. */
   private static final int RIGHT_MATTERS = 0x100;
 
@@ -115,7 +116,11 @@ public final class Woven$ {
   public static float binary(int site, int op, float a, float b) {
     if (Probe.recording) {
       for (int point : Probe.hit(site)) {
-        infectIf(differ((float) Operations.binary(op, a, b), (float) Operations.binary(code(point), a, b)), site, point);
+        infectIf(
+            differ(
+                (float) Operations.binary(op, a, b), (float) Operations.binary(code(point), a, b)),
+            site,
+            point);
       }
     }
     return (float) Operations.binary(operation(site, op), a, b);
@@ -124,7 +129,8 @@ public final class Woven$ {
   public static double binary(int site, int op, double a, double b) {
     if (Probe.recording) {
       for (int point : Probe.hit(site)) {
-        infectIf(differ(Operations.binary(op, a, b), Operations.binary(code(point), a, b)), site, point);
+        infectIf(
+            differ(Operations.binary(op, a, b), Operations.binary(code(point), a, b)), site, point);
       }
     }
     return Operations.binary(operation(site, op), a, b);
@@ -165,7 +171,8 @@ public final class Woven$ {
       boolean evaluated = Operations.needsRight(op, a);
       for (int point : Probe.hit(site)) {
         int other = code(point);
-        if (evaluated != Operations.needsRight(other, a) && (Probe.codes[point] & RIGHT_MATTERS) != 0) {
+        if (evaluated != Operations.needsRight(other, a)
+            && (Probe.codes[point] & RIGHT_MATTERS) != 0) {
           Probe.infect(site, point, MAYBE);
         }
         if (!evaluated) {
@@ -193,7 +200,10 @@ public final class Woven$ {
     if (Probe.recording) {
       for (int point : Probe.hit(site)) {
         int other = code(point);
-        infectIf(other == Operations.FAIL_ON_ZERO ? a == 0 : a != Operations.unary(other, a), site, point);
+        infectIf(
+            other == Operations.FAIL_ON_ZERO ? a == 0 : a != Operations.unary(other, a),
+            site,
+            point);
       }
     }
     return Operations.unary(operation(site, 0), a);
@@ -203,7 +213,10 @@ public final class Woven$ {
     if (Probe.recording) {
       for (int point : Probe.hit(site)) {
         int other = code(point);
-        infectIf(other == Operations.FAIL_ON_ZERO ? a == 0 : a != Operations.unary(other, a), site, point);
+        infectIf(
+            other == Operations.FAIL_ON_ZERO ? a == 0 : a != Operations.unary(other, a),
+            site,
+            point);
       }
     }
     return Operations.unary(operation(site, 0), a);
@@ -223,7 +236,10 @@ public final class Woven$ {
     if (Probe.recording) {
       for (int point : Probe.hit(site)) {
         int other = code(point);
-        infectIf(other == Operations.FAIL_ON_ZERO ? a == 0 : differ(a, Operations.unary(other, a)), site, point);
+        infectIf(
+            other == Operations.FAIL_ON_ZERO ? a == 0 : differ(a, Operations.unary(other, a)),
+            site,
+            point);
       }
     }
   }
@@ -261,7 +277,9 @@ public final class Woven$ {
   public static <T> T versusObject(int site, T value, Object other) {
     if (Probe.recording && value != other) {
       // Only these classes have an equals that is known to run none of the project's code.
-      boolean plain = value instanceof String || value instanceof Number && value.getClass().getClassLoader() == null;
+      boolean plain =
+          value instanceof String
+              || value instanceof Number && value.getClass().getClassLoader() == null;
       Probe.infect(site, site, plain && value.equals(other) ? MAYBE : INFECTED);
     }
     return value;
@@ -275,15 +293,40 @@ public final class Woven$ {
 
   // Each `same` makes a conditional fit to stand as a statement, with its type unchanged.
 
-  public static boolean same(boolean value) { return value; }
-  public static byte same(byte value) { return value; }
-  public static short same(short value) { return value; }
-  public static char same(char value) { return value; }
-  public static int same(int value) { return value; }
-  public static long same(long value) { return value; }
-  public static float same(float value) { return value; }
-  public static double same(double value) { return value; }
+  public static boolean same(boolean value) {
+    return value;
+  }
+
+  public static byte same(byte value) {
+    return value;
+  }
+
+  public static short same(short value) {
+    return value;
+  }
+
+  public static char same(char value) {
+    return value;
+  }
+
+  public static int same(int value) {
+    return value;
+  }
+
+  public static long same(long value) {
+    return value;
+  }
+
+  public static float same(float value) {
+    return value;
+  }
+
+  public static double same(double value) {
+    return value;
+  }
 
   /** Also keeps a conditional from unboxing its operands. */
-  public static <T> T sameObject(T value) { return value; }
+  public static <T> T sameObject(T value) {
+    return value;
+  }
 }

@@ -12,7 +12,9 @@ abstract class Cell {
     if (object instanceof Object[]) {
       return new References((Object[]) object);
     }
-    return object.getClass().isArray() ? new Primitives(object) : new Fields(object, Layout.ofInstances(object.getClass()));
+    return object.getClass().isArray()
+        ? new Primitives(object)
+        : new Fields(object, Layout.ofInstances(object.getClass()));
   }
 
   static Cell ofStatics(Class<?> type) {
@@ -59,7 +61,9 @@ abstract class Cell {
     }
 
     @Override
-    Cell again() { return new Fields(base, layout); }
+    Cell again() {
+      return new Fields(base, layout);
+    }
 
     @Override
     boolean changed() {
@@ -94,10 +98,14 @@ abstract class Cell {
     }
 
     @Override
-    Object[] references() { return references; }
+    Object[] references() {
+      return references;
+    }
 
     @Override
-    boolean canChange() { return layout.mutable; }
+    boolean canChange() {
+      return layout.mutable;
+    }
   }
 
   private static final class References extends Cell {
@@ -110,7 +118,9 @@ abstract class Cell {
     }
 
     @Override
-    Cell again() { return new References(array); }
+    Cell again() {
+      return new References(array);
+    }
 
     @Override
     boolean changed() {
@@ -123,13 +133,19 @@ abstract class Cell {
     }
 
     @Override
-    void restore() { System.arraycopy(saved, 0, array, 0, saved.length); }
+    void restore() {
+      System.arraycopy(saved, 0, array, 0, saved.length);
+    }
 
     @Override
-    long primitiveHash() { return saved.length; }
+    long primitiveHash() {
+      return saved.length;
+    }
 
     @Override
-    Object[] references() { return saved; }
+    Object[] references() {
+      return saved;
+    }
   }
 
   private static final class Primitives extends Cell {
@@ -143,15 +159,23 @@ abstract class Cell {
     }
 
     @Override
-    Cell again() { return new Primitives(array); }
+    Cell again() {
+      return new Primitives(array);
+    }
 
     @Override
-    boolean changed() { return !Objects.deepEquals(array, saved); }
+    boolean changed() {
+      return !Objects.deepEquals(array, saved);
+    }
 
     @Override
-    void restore() { System.arraycopy(saved, 0, array, 0, Array.getLength(array)); }
+    void restore() {
+      System.arraycopy(saved, 0, array, 0, Array.getLength(array));
+    }
 
     @Override
-    long primitiveHash() { return Arrays.deepHashCode(new Object[] {saved}); }
+    long primitiveHash() {
+      return Arrays.deepHashCode(new Object[] {saved});
+    }
   }
 }

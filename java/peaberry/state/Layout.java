@@ -9,7 +9,8 @@ import java.util.Set;
 /** Where the fields of a class, or of its instances, lie in memory. */
 final class Layout {
   /** The views that a JDK map makes on first use; having one changes nothing. */
-  private static final Set<String> VIEWS = Set.of("keySet", "entrySet", "values", "navigableKeySet", "descendingMap");
+  private static final Set<String> VIEWS =
+      Set.of("keySet", "entrySet", "values", "navigableKeySet", "descendingMap");
 
   private static final ClassValue<Layout> OF_INSTANCES =
       new ClassValue<>() {
@@ -20,8 +21,10 @@ final class Layout {
       };
 
   final long[] offsets;
+
   /** Zero marks a reference. */
   final int[] sizes;
+
   final boolean mutable;
   Object staticBase;
 
@@ -38,7 +41,9 @@ final class Layout {
     for (Class<?> owner = type; owner != null; owner = statics ? null : owner.getSuperclass()) {
       for (Field field : declaredFields(owner)) {
         boolean view = owner.getClassLoader() == null && VIEWS.contains(field.getName());
-        if (Modifier.isStatic(field.getModifiers()) == statics && !view && !(statics && field.isSynthetic())) {
+        if (Modifier.isStatic(field.getModifiers()) == statics
+            && !view
+            && !(statics && field.isSynthetic())) {
           fields.add(field);
         }
       }
@@ -51,7 +56,8 @@ final class Layout {
       if (statics) {
         staticBase = Memory.UNSAFE.staticFieldBase(field);
       }
-      offsets[i] = statics ? Memory.UNSAFE.staticFieldOffset(field) : Memory.UNSAFE.objectFieldOffset(field);
+      offsets[i] =
+          statics ? Memory.UNSAFE.staticFieldOffset(field) : Memory.UNSAFE.objectFieldOffset(field);
       sizes[i] = size(field.getType());
       anyMutable |= !Modifier.isFinal(field.getModifiers());
     }

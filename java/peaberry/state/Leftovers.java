@@ -46,7 +46,8 @@ public final class Leftovers {
       }
     }
     return threads.size() > MAX_THREADS
-        || hasUsed("java.lang.ProcessImpl") && ProcessHandle.current().children().findAny().isPresent();
+        || hasUsed("java.lang.ProcessImpl")
+            && ProcessHandle.current().children().findAny().isPresent();
   }
 
   private static boolean runsProjectCode(Thread thread, Predicate<String> isProjectClass) {

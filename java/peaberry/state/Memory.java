@@ -11,8 +11,10 @@ import jdk.internal.misc.Unsafe;
  */
 final class Memory {
   static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final MethodHandle GET = accessor("get", MethodType.methodType(Object.class, Object.class, long.class));
-  private static final MethodHandle PUT = accessor("put", MethodType.methodType(void.class, Object.class, long.class, Object.class));
+  private static final MethodHandle GET =
+      accessor("get", MethodType.methodType(Object.class, Object.class, long.class));
+  private static final MethodHandle PUT =
+      accessor("put", MethodType.methodType(void.class, Object.class, long.class, Object.class));
 
   private Memory() {}
 
@@ -43,19 +45,30 @@ final class Memory {
 
   static long bits(Object base, long offset, int bytes) {
     switch (bytes) {
-      case 1: return UNSAFE.getByte(base, offset);
-      case 2: return UNSAFE.getShort(base, offset);
-      case 4: return UNSAFE.getInt(base, offset);
-      default: return UNSAFE.getLong(base, offset);
+      case 1:
+        return UNSAFE.getByte(base, offset);
+      case 2:
+        return UNSAFE.getShort(base, offset);
+      case 4:
+        return UNSAFE.getInt(base, offset);
+      default:
+        return UNSAFE.getLong(base, offset);
     }
   }
 
   static void setBits(Object base, long offset, int bytes, long value) {
     switch (bytes) {
-      case 1: UNSAFE.putByte(base, offset, (byte) value); break;
-      case 2: UNSAFE.putShort(base, offset, (short) value); break;
-      case 4: UNSAFE.putInt(base, offset, (int) value); break;
-      default: UNSAFE.putLong(base, offset, value);
+      case 1:
+        UNSAFE.putByte(base, offset, (byte) value);
+        break;
+      case 2:
+        UNSAFE.putShort(base, offset, (short) value);
+        break;
+      case 4:
+        UNSAFE.putInt(base, offset, (int) value);
+        break;
+      default:
+        UNSAFE.putLong(base, offset, value);
     }
   }
 }

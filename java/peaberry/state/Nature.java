@@ -18,23 +18,50 @@ enum Nature {
 
   private static final List<Class<?>> VALUES =
       List.of(
-          String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class,
-          Long.class, Float.class, Double.class, java.math.BigInteger.class,
-          java.math.BigDecimal.class, java.util.Locale.class, java.util.UUID.class,
-          java.io.File.class, java.net.URI.class, Class.class);
+          String.class,
+          Boolean.class,
+          Character.class,
+          Byte.class,
+          Short.class,
+          Integer.class,
+          Long.class,
+          Float.class,
+          Double.class,
+          java.math.BigInteger.class,
+          java.math.BigDecimal.class,
+          java.util.Locale.class,
+          java.util.UUID.class,
+          java.io.File.class,
+          java.net.URI.class,
+          Class.class);
 
   private static final List<Class<?>> LIVE_TYPES =
       List.of(
-          Thread.class, ThreadGroup.class, ThreadLocal.class, ClassLoader.class, AutoCloseable.class,
-          java.lang.ref.Reference.class, java.lang.ref.ReferenceQueue.class, java.nio.Buffer.class,
-          java.util.WeakHashMap.class, java.util.Timer.class, java.util.concurrent.Executor.class,
-          java.util.concurrent.BlockingQueue.class, java.util.concurrent.Future.class,
+          Thread.class,
+          ThreadGroup.class,
+          ThreadLocal.class,
+          ClassLoader.class,
+          AutoCloseable.class,
+          java.lang.ref.Reference.class,
+          java.lang.ref.ReferenceQueue.class,
+          java.nio.Buffer.class,
+          java.util.WeakHashMap.class,
+          java.util.Timer.class,
+          java.util.concurrent.Executor.class,
+          java.util.concurrent.BlockingQueue.class,
+          java.util.concurrent.Future.class,
           java.util.concurrent.locks.Condition.class);
 
   private static final List<String> FIXED_PREFIXES =
       List.of(
-          "java.time.", "java.lang.reflect.", "java.lang.invoke.", "java.lang.Module",
-          "java.util.regex.Pattern", "java.util.concurrent.locks.", "sun.nio.cs.", "sun.nio.fs.",
+          "java.time.",
+          "java.lang.reflect.",
+          "java.lang.invoke.",
+          "java.lang.Module",
+          "java.util.regex.Pattern",
+          "java.util.concurrent.locks.",
+          "sun.nio.cs.",
+          "sun.nio.fs.",
           "sun.reflect.");
 
   static Nature of(Class<?> type, Predicate<Class<?>> isProjects) {

@@ -19,7 +19,8 @@ final class Settings extends Cell {
   private final java.io.InputStream in = System.in;
   private final java.io.PrintStream out = System.out;
   private final java.io.PrintStream err = System.err;
-  private final Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
+  private final Thread.UncaughtExceptionHandler handler =
+      Thread.getDefaultUncaughtExceptionHandler();
 
   @Override
   Cell again() {

@@ -120,7 +120,8 @@ public final class Snapshot implements Initialisers.Listener {
       if (nature == Nature.LIVE || seen.size() > MAX_FOREIGN_OBJECTS) {
         return false;
       }
-      boolean inside = nature == Nature.FOREIGN || nature == Nature.OPEN && !isProjects.test(object.getClass());
+      boolean inside =
+          nature == Nature.FOREIGN || nature == Nature.OPEN && !isProjects.test(object.getClass());
       if (inside && !cleared.contains(object) && seen.add(object)) {
         for (Object held : Cell.of(object).references()) {
           if (held != null) {
@@ -148,11 +149,14 @@ public final class Snapshot implements Initialisers.Listener {
     Digest digest = new Digest(saved, this::nature, maxObjects);
     for (int i = 0; i < cells.size(); i++) {
       String owner = owners.get(i);
-      if (cells.get(i).changed() && !owner.equals(testClass) && !owner.startsWith(testClass + "$")) {
+      if (cells.get(i).changed()
+          && !owner.equals(testClass)
+          && !owner.startsWith(testClass + "$")) {
         digest.add(i, cells.get(i).again());
       }
     }
-    ThreadLocals.valuesOf(threadLocals).forEach((index, value) -> digest.add(~index, Cell.of(new Object[] {value})));
+    ThreadLocals.valuesOf(threadLocals)
+        .forEach((index, value) -> digest.add(~index, Cell.of(new Object[] {value})));
     return digest.value();
   }
 

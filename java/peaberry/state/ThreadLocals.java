@@ -14,7 +14,8 @@ final class ThreadLocals {
     Map<Integer, Object> values = new TreeMap<>();
     for (String name : List.of("threadLocals", "inheritableThreadLocals")) {
       Object map = field(Thread.currentThread(), Thread.class, name);
-      for (Object entry : map == null ? new Object[0] : (Object[]) field(map, map.getClass(), "table")) {
+      for (Object entry :
+          map == null ? new Object[0] : (Object[]) field(map, map.getClass(), "table")) {
         int index = entry == null ? -1 : variables.indexOf(((Reference<?>) entry).get());
         Object value = index < 0 ? null : field(entry, entry.getClass(), "value");
         if (value != null) {

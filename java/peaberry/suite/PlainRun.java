@@ -33,7 +33,14 @@ public final class PlainRun {
           public void executionFinished(TestIdentifier test, TestExecutionResult result) {
             if (result.getStatus() != TestExecutionResult.Status.SUCCESSFUL) {
               boolean aborted = result.getStatus() == TestExecutionResult.Status.ABORTED;
-              channel.send(object("mishap", Platform.mishap(test.getUniqueId(), Platform.name(test), aborted, result.getThrowable().orElse(null))));
+              channel.send(
+                  object(
+                      "mishap",
+                      Platform.mishap(
+                          test.getUniqueId(),
+                          Platform.name(test),
+                          aborted,
+                          result.getThrowable().orElse(null))));
             }
           }
         };

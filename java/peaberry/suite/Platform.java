@@ -67,8 +67,10 @@ public final class Platform {
   }
 
   /** A request for the selected tests, but for those whose unique ids are left out. */
-  public LauncherDiscoveryRequest request(List<? extends DiscoverySelector> selectors, Set<String> leftOut) {
-    LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request().selectors(selectors);
+  public LauncherDiscoveryRequest request(
+      List<? extends DiscoverySelector> selectors, Set<String> leftOut) {
+    LauncherDiscoveryRequestBuilder request =
+        LauncherDiscoveryRequestBuilder.request().selectors(selectors);
     for (int i = 0; i < parameters.size(); i += 2) {
       request.configurationParameter(parameters.get(i), parameters.get(i + 1));
     }
@@ -85,7 +87,9 @@ public final class Platform {
       request.filters(EngineFilter.excludeEngines(excludedEngines));
     }
     if (!leftOut.isEmpty()) {
-      request.filters((PostDiscoveryFilter) test -> FilterResult.includedIf(!leftOut.contains(test.getUniqueId().toString())));
+      request.filters(
+          (PostDiscoveryFilter)
+              test -> FilterResult.includedIf(!leftOut.contains(test.getUniqueId().toString())));
     }
     return request.build();
   }
@@ -104,7 +108,8 @@ public final class Platform {
   }
 
   /** Describes a test that failed or was aborted, with the chain of its causes. */
-  public static Map<String, Object> mishap(String id, String name, boolean aborted, Throwable thrown) {
+  public static Map<String, Object> mishap(
+      String id, String name, boolean aborted, Throwable thrown) {
     List<String> causes = new ArrayList<>();
     // The bound also ends a chain that is a cycle.
     for (Throwable cause = thrown; cause != null && causes.size() < 8; cause = cause.getCause()) {

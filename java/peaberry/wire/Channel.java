@@ -43,7 +43,8 @@ public final class Channel {
   /** Sends one line of JSON. */
   public synchronized void send(Object message) {
     try {
-      replies.write(Json.write(message, new StringBuilder()).append('\n').toString().getBytes(UTF_8));
+      replies.write(
+          Json.write(message, new StringBuilder()).append('\n').toString().getBytes(UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

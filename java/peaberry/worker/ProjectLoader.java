@@ -15,7 +15,8 @@ final class ProjectLoader extends URLClassLoader {
 
   private final Predicate<String> isProjectClass;
 
-  ProjectLoader(List<String> folders, Predicate<String> isProjectClass) throws MalformedURLException {
+  ProjectLoader(List<String> folders, Predicate<String> isProjectClass)
+      throws MalformedURLException {
     super(new URL[0], getSystemClassLoader());
     this.isProjectClass = isProjectClass;
     for (String folder : folders) {

@@ -28,8 +28,10 @@ import peaberry.wire.Channel;
 final class Recorder implements TestExecutionListener {
   private final Channel channel;
   private final boolean probing;
+
   /** Zero while the static state is as its initialisers left it. */
   private final LongSupplier state;
+
   final List<Object> mishaps = new ArrayList<>();
   final List<Object> spans = new ArrayList<>();
   final Set<String> annotations = new HashSet<>();
@@ -85,7 +87,12 @@ final class Recorder implements TestExecutionListener {
       tests++;
     }
     if (result.getStatus() != TestExecutionResult.Status.SUCCESSFUL) {
-      add(Platform.mishap(test.getUniqueId(), Platform.name(test), aborted, result.getThrowable().orElse(null)));
+      add(
+          Platform.mishap(
+              test.getUniqueId(),
+              Platform.name(test),
+              aborted,
+              result.getThrowable().orElse(null)));
     }
     if (test.equals(unit)) {
       closeSpan();
@@ -95,7 +102,12 @@ final class Recorder implements TestExecutionListener {
 
   /** Notes what the launcher itself threw, as it does when memory runs out. */
   void escaped(Throwable thrown) {
-    add(Platform.mishap(unit == null ? "" : unit.getUniqueId(), unit == null ? "" : Platform.name(unit), false, thrown));
+    add(
+        Platform.mishap(
+            unit == null ? "" : unit.getUniqueId(),
+            unit == null ? "" : Platform.name(unit),
+            false,
+            thrown));
   }
 
   private void add(Map<String, Object> mishap) {
@@ -113,11 +125,18 @@ final class Recorder implements TestExecutionListener {
     if (probing) {
       spans.add(
           object(
-              "unit", unit == null ? null : new Object[] {unit.getUniqueId(), Platform.name(unit)},
-              "nanos", nanos,
-              "loops", loops,
-"state", state.getAsLong(),
-              "points", Probe.drain()));
+              "unit",
+              unit == null ? null : new Object[] {unit.getUniqueId(), Platform.name(unit)},
+              "nanos",
+              nanos,
+              "loops",
+              loops,
+              "recursed_deeply",
+              Probe.recursedDeeply(),
+              "state",
+              state.getAsLong(),
+              "points",
+              Probe.drain()));
     }
     since = System.nanoTime();
   }

@@ -79,7 +79,8 @@ public final class Worker {
   private boolean isProjectClass(String name) {
     // An edit or a lambda may add nested classes.
     int nested = name.indexOf('$', name.lastIndexOf('.') + 2);
-    return projectClasses.contains(name) || nested > 0 && projectClasses.contains(name.substring(0, nested));
+    return projectClasses.contains(name)
+        || nested > 0 && projectClasses.contains(name.substring(0, nested));
   }
 
   private void adopt(ClassLoader loader) throws ReflectiveOperationException {
@@ -115,7 +116,8 @@ public final class Worker {
 
     // A new thread has no thread-locals and no interrupt left from the trial before.
     Thread thread = new Thread(this::serveRuns, "main");
-    thread.setContextClassLoader(fresh ? new ProjectLoader(folders, this::isProjectClass) : warmLoader);
+    thread.setContextClassLoader(
+        fresh ? new ProjectLoader(folders, this::isProjectClass) : warmLoader);
     thread.setUncaughtExceptionHandler(fatal);
     thread.start();
     awaitEnd(thread);
@@ -126,7 +128,16 @@ public final class Worker {
     Probe.record(false);
     Initialisers.listen(snapshot);
     boolean restored = snapshot.restore();
-    channel.send(object("ended", object("spoiled", !restored || spoiled && !fresh, "littered", littered, "networked", Leftovers.usedNetwork())));
+    channel.send(
+        object(
+            "ended",
+            object(
+                "spoiled",
+                !restored || spoiled && !fresh,
+                "littered",
+                littered,
+                "networked",
+                Leftovers.usedNetwork())));
   }
 
   private static void awaitEnd(Thread thread) {
@@ -142,7 +153,8 @@ public final class Worker {
   private void serveRuns() {
     try {
       Launcher launcher = fresh ? Platform.launcher() : warmLauncher;
-      for (Request request; (request = channel.receive()) != null && request.text().equals("run"); ) {
+      for (Request request;
+          (request = channel.receive()) != null && request.text().equals("run"); ) {
         run(launcher, request);
       }
     } catch (java.io.IOException | ReflectiveOperationException e) {

@@ -42,7 +42,12 @@ fn swap(node: Node, other: &Variable) -> Edit {
     // Reaching out of a class makes javac add a field or an accessor.
     let adds_member =
         other.beyond_class && !symbol.is_constant && (symbol.is_private || !symbol.is_static);
-    let change = if adds_member {
+    // Another mutant of the same build may capture a variable that nothing else assigns.
+    let spoils_capture = node.is_target()
+        && symbol.is_local()
+        && node.member().facts().has_closure
+        && !other.uses(node).any(Node::is_target);
+    let change = if adds_member || spoils_capture {
         Change::Other
     } else {
         Change::Replace(replaced.primitive(), alternative)

@@ -1,0 +1,10 @@
+//! Peaberry as users run it, with real javac, JUnit and Maven.
+
+mod bad_input;
+mod cases;
+mod choosing;
+mod faults;
+mod laws;
+mod maven;
+mod support;
+mod verdicts;

@@ -1,0 +1,168 @@
+//! Situations in which a shared JVM, or a careless judge, gives wrong verdicts.
+
+use serde_json::{Value, json};
+
+use crate::support::{CALC, CALC_TEST, Project, assert_says, finish, mutant, mutants, verdict};
+
+const PIT: [&str; 2] = ["--operators", "pit"];
+
+#[test]
+fn a_test_that_never_reaches_the_mutant_kills_it_through_shared_state() {
+    let project = Project::of(
+        "static int mode;\nstatic void on() { mode = 1; }\nstatic void off() { mode = 0; }\nstatic void blink() { on(); off(); }",
+        "@Test void blinks() { A.blink(); }",
+    );
+    project.test("BTest", "@Test void isOff() { assertEquals(0, A.mode); }");
+    let report = project.run(&PIT);
+    assert_eq!(mutant(&report, "off();", "")["killed_by"], json!(["p.BTest#isOff"]));
+    assert_eq!(verdict(&report, "on();", ""), "survived");
+}
+
+#[test]
+fn what_an_earlier_run_stored_does_not_hide_a_mutant() {
+    let main = "static final Set<String> ALL = new HashSet<>();\nstatic void put(String s) { ALL.add(s); }\nstatic void register() { put(\"x\"); }";
+    let report = Project::of(
+        main,
+        "@Test void registers() { A.register(); assertTrue(A.ALL.contains(\"x\")); }",
+    )
+    .run(&PIT);
+    assert_eq!(verdict(&report, "put(\"x\");", ""), "killed");
+}
+
+#[test]
+fn a_cache_that_cannot_be_put_back_is_found_by_its_counts() {
+    let main = "static final Map<String, Integer> CACHE = new WeakHashMap<>();\nstatic int twice(int n) { return n * 2; }\nstatic int get() { if (!CACHE.containsKey(\"k\")) CACHE.put(\"k\", twice(4)); return CACHE.get(\"k\"); }";
+    let report = Project::of(main, "@Test void gets() { assertEquals(8, A.get()); }").run(&PIT);
+    assert_eq!(verdict(&report, "n * 2", "n / 2"), "killed");
+    assert_eq!(verdict(&report, "!CACHE.containsKey(\"k\")", "CACHE.containsKey(\"k\")"), "killed");
+}
+
+#[test]
+fn a_mutant_that_is_consistent_with_its_own_initialiser_survives() {
+    let main = "static int hash(int n) { return n + 3; }\nstatic final Set<Integer> SEEN = Set.of(hash(1));\nstatic boolean knows(int n) { return SEEN.contains(hash(n)); }";
+    let report = Project::of(main, "@Test void knows() { assertTrue(A.knows(1)); }").run(&PIT);
+    assert_eq!(verdict(&report, "n + 3", "n - 3"), "survived");
+}
+
+#[test]
+fn locale_streams_files_and_interrupts_do_not_outlive_a_mutant() {
+    let main = "static void tidy(int n) throws Exception {\nif (n > 1) Locale.setDefault(Locale.GERMANY);\nif (n > 1 + 0 * n) Files.writeString(Path.of(\"left\"), \"\");\nif (1 < n) { System.setIn(null); Thread.currentThread().interrupt(); } }\nstatic int size(int n) { return n + 7; }";
+    let test = "@Test void isClean() throws Exception { assertEquals(\"1.5\", String.format(\"%.1f\", 1.5)); assertFalse(Thread.interrupted() || System.in == null || Files.exists(Path.of(\"left\"))); A.size(1); A.tidy(1); }";
+    let report = Project::of(main, test).run(&["--operators", "pit", "--jobs", "1"]);
+    assert!(mutants(&report).iter().all(|it| it["verdict"] == "survived"), "{report:#}");
+}
+
+#[test]
+fn nested_dynamic_and_one_instance_tests_kill() {
+    let project = Project::of(
+        "static int a(int n) { return n + 1; }\nstatic int b(int n) { return n + 2; }\nstatic int c(int n) { return n + 3; }\nstatic int d(int n) { return n + 4; }",
+        "@Nested class Inner { @Test void a() { assertEquals(1, A.a(0)); } }
+         @TestFactory List<DynamicTest> b() { return List.of(DynamicTest.dynamicTest(\"b\", () -> assertEquals(2, A.b(0)))); }
+         @AfterAll static void d() { assertEquals(4, A.d(0)); }
+         @Nested @TestInstance(TestInstance.Lifecycle.PER_CLASS) @TestMethodOrder(MethodOrderer.MethodName.class) class Shared {
+           int kept; @Test void first() { kept = A.c(0); } @Test void second() { assertEquals(3, kept); } }",
+    );
+    assert!(mutants(&project.run(&PIT)).iter().all(|it| it["verdict"] == "killed"));
+}
+
+#[test]
+fn a_flaky_test_is_named_and_kills_nothing() {
+    // The count lies outside all that is put back, so this fails every third time, and never at first.
+    let project = Project::of(
+        CALC,
+        "@Test void wavers() throws Exception { A.add(2, 3); Path count = Path.of(System.getenv(\"COUNT\")); Files.writeString(count, \"x\", StandardOpenOption.CREATE, StandardOpenOption.APPEND); assertNotEquals(0, Files.size(count) % 3); }",
+    );
+    let shared = project.outside("shared");
+    std::fs::create_dir(&shared).unwrap();
+    let ended = finish(
+        project
+            .command(&["run", "--operators", "AOR", "--allow-write", shared.to_str().unwrap()])
+            .env("COUNT", shared.join("count")),
+    );
+    assert_says(&ended.out, &["Flaky, so left out: p.ATest#wavers"]);
+    assert!(mutants(&project.report()).iter().all(|it| it["verdict"] == "survived"));
+}
+
+#[test]
+fn tests_that_bind_one_port_never_kill_by_colliding() {
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let test = |call: &str| {
+        format!(
+            "@Test void serves() throws Exception {{ try (var socket = new java.net.ServerSocket({port}, 1, java.net.InetAddress.getLoopbackAddress())) {{ Thread.sleep(30); {call}; }} }}"
+        )
+    };
+    let project = Project::of(
+        "static int add(int a, int b) { return a + b; }\nstatic int mix(int a, int b) { return a * b - a * 3 + b * 5; }",
+        &test("A.mix(7, 2)"),
+    );
+    project.test("BTest", &test("A.mix(9, 4); assertEquals(5, A.add(2, 3))"));
+    for mutant in mutants(&project.run(&["--operators", "AOR", "--jobs", "4"])) {
+        assert_eq!(
+            mutant["verdict"],
+            if mutant["method"] == "add" { "killed" } else { "survived" },
+            "{mutant}"
+        );
+    }
+}
+
+#[test]
+fn a_slower_mutant_survives_while_deadlock_halt_and_floods_are_detected() {
+    let main = "static void nap(int ms) throws Exception { Thread.sleep(ms / 50); }
+        static void stop(int n) { if (n > 1) Runtime.getRuntime().halt(0); }
+        static void shout(int m) { while (m > 1) { System.out.println(\"flood\"); } }
+        static void lock(int k) throws Exception { if (k > 1) Thread.currentThread().join(); }";
+    let project = Project::of(
+        main,
+        "@Test void naps() throws Exception { A.nap(50); } @Test void stops() { A.stop(1); } @Test void shouts() { A.shout(1); } @Test void locks() throws Exception { A.lock(1); }",
+    );
+    let report = project.run(&["--operators", "math,conditional-boundary", "--jobs", "4"]);
+    assert_eq!(verdict(&report, "ms / 50", "ms * 50"), "survived");
+    assert_eq!(verdict(&report, "n > 1", "n >= 1"), "killed");
+    assert_eq!(verdict(&report, "m > 1", "m >= 1"), "timeout");
+    assert_eq!(verdict(&report, "k > 1", "k >= 1"), "timeout");
+}
+
+#[test]
+fn the_matrix_has_every_killer_and_the_tests_that_kill_nothing() {
+    let project = Project::of(
+        CALC,
+        &format!(
+            "{CALC_TEST} @Test void again() {{ assertEquals(9, A.add(4, 5)); }} @Test void idles() {{ A.add(1, 1); }}"
+        ),
+    );
+    project.run(&["--operators", "math", "--matrix"]);
+    let matrix: Value = serde_json::from_str(&project.read("target/peaberry/matrix.json")).unwrap();
+    assert_eq!(matrix["mutants"][0]["killed_by"], json!(["p.ATest#adds", "p.ATest#again"]));
+    assert_eq!(matrix["mutants"][0]["reached_by"].as_array().unwrap().len(), 3);
+    assert_eq!(matrix["tests_that_kill_nothing"], json!(["p.ATest#idles"]));
+}
+
+#[test]
+fn failing_tests_stop_the_run_unless_they_are_skipped() {
+    let project = Project::of(
+        CALC,
+        "@Test void broken() { assertEquals(6, A.add(2, 3)); } @Test void idles() { A.add(1, 1); }",
+    );
+    assert_says(
+        &project.expect(3, &["run"]).err,
+        &["p.ATest#broken", "expected: <6>", "--skip-failing-tests"],
+    );
+    let report = project.run(&["--operators", "math", "--skip-failing-tests"]);
+    assert_eq!(report["failing_tests"][0]["name"], "p.ATest#broken");
+    assert_eq!(verdict(&report, "a + b", "a - b"), "survived");
+    project.expect(0, &["verify"]);
+}
+
+#[test]
+fn verify_finds_a_wrong_verdict_and_redoes_a_stale_run() {
+    let project = Project::of(CALC, CALC_TEST);
+    let mut report = project.run(&["--operators", "math"]);
+    report["mutants"][0]["verdict"] = "survived".into();
+    project.write("target/peaberry/report.json", report.to_string());
+    assert_says(
+        &project.expect(4, &["verify"]).out,
+        &["run:    survived", "verify: killed, as p.ATest#adds"],
+    );
+    project.class("A", &format!("// changed\n{CALC}"));
+    assert_says(&project.expect(0, &["verify"]).out, &["Replayed 1 verdicts", "1 agree"]);
+}
