@@ -102,8 +102,11 @@ pub fn run(context: &Context) -> Result<Findings> {
             run_suite(context, &floor, &master, work, &mut findings)?;
         }
         if findings.tests.is_empty() {
+            let names = findings.flaky.iter().chain(&findings.failing);
+            let left_out: String =
+                names.map(|it| format!("\n  left out as flaky or failing: {}", it.name)).collect();
             return Err(project_fault!(
-                "no test ran, so no mutant can be judged. Add tests, or check that the build runs them"
+                "no test ran and passed, so no mutant can be judged. Add tests, or check that the build runs them{left_out}"
             ));
         }
         if pending.is_empty() {

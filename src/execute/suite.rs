@@ -59,7 +59,10 @@ impl Suite {
         let mut states = [0, 0];
         // How far a test gets before the stack is full depends on the JIT, and shows nothing of state.
         let mut overflowing = HashSet::new();
-        for (index, name) in names.iter().enumerate().filter(|(index, _)| first[*index].tests > 0) {
+        // A class whose tests are all off can still run set-up that other classes see.
+        let matters =
+            |ran: &Ran| ran.tests > 0 || ran.spans.iter().any(|span| !span.points.is_empty());
+        for (index, name) in names.iter().enumerate().filter(|(index, _)| matters(&first[*index])) {
             let class = suite.add_unit(None, "", name);
             suite.classes.push(class);
             let annotations = first[index].annotations.concat();

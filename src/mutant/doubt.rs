@@ -20,7 +20,11 @@ pub fn is_doubtful(node: Node, edit: &Edit) -> bool {
         edit.change,
         Change::Apply(Function::Abs | Function::NegAbs | Function::FailOnZero)
     );
+    // Some versions of javac lose track of a pattern's binding in code that cannot be reached.
+    let may_cut_off =
+        edit.change == Change::Bomb || node.is_boolean() && edit.constant_extent(node).is_some();
     edit.doubtful
+        || may_cut_off && node.member().facts().has_binding
         || edit.change == Change::Other
         || facts.steers_flow
         || shapes_lambda

@@ -13,6 +13,8 @@ pub struct Facts {
     pub has_closure: bool,
     /// Holds something that javac's flow analysis may count on, other than a call.
     pub has_flow: bool,
+    /// Holds a pattern that declares a name.
+    pub has_binding: bool,
     /// Holds a call that declares exceptions.
     pub has_thrower: bool,
     /// Holds an assignment to a variable that is declared without a value.
@@ -95,9 +97,7 @@ fn from_children(node: Node) -> Facts {
         Kind::Return | Kind::Throw | Kind::Break | Kind::Continue | Kind::Yield | Kind::Binding
     );
     let steers_flow = match kind {
-        Kind::InstanceOf => {
-            node.children().flat_map(Node::subtree).any(|it| it.kind() == Kind::Binding)
-        }
+        Kind::InstanceOf => any(|it| it.has_binding),
         Kind::Binary(BinaryOp::And | BinaryOp::Or) | Kind::Conditional => {
             node.is_boolean() && (assigns_blank || any(|it| it.steers_flow))
         }
@@ -117,6 +117,7 @@ fn from_children(node: Node) -> Facts {
             || kind == Kind::Try
             || matches!(kind, Kind::Invocation | Kind::NewClass)
                 && node.symbol().is_none_or(|it| it.throws),
+        has_binding: kind == Kind::Binding || any(|it| it.has_binding),
         assigns_blank,
         steers_flow,
         last: node.children().next_back().map_or(node.id, |child| child.facts().last),

@@ -72,6 +72,7 @@ fn a_flaky_test_is_named_and_kills_nothing() {
         CALC,
         "@Test void wavers() throws Exception { A.add(2, 3); Path count = Path.of(System.getenv(\"COUNT\")); Files.writeString(count, \"x\", StandardOpenOption.CREATE, StandardOpenOption.APPEND); assertNotEquals(0, Files.size(count) % 3); }",
     );
+    project.test("BTest", "@Test void isSteady() { A.add(2, 3); }");
     let shared = project.outside("shared");
     std::fs::create_dir(&shared).unwrap();
     let ended = finish(

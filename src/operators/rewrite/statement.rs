@@ -47,17 +47,17 @@ pub fn bomb(statement: Node) -> Option<Edit> {
     if statement.kind() == Kind::Variable && !statement.text().ends_with(';') {
         return None;
     }
-    let thrown = format!(
-        "if (true) throw new {}(\"Bomb\");",
-        statement.jdk_class("java.lang.Error", false)?
-    );
-    let edit = Edit::new(
-        statement,
-        statement.span(),
-        alone(statement, format!("{thrown} {}", statement.text())),
-        Change::Bomb,
-    );
-    Some(edit.described(format!("changed `{}` to `Bomb()`", abridge(statement.text()))))
+    let error = statement.jdk_class("java.lang.Error", false)?;
+    let edit = |always: &str| {
+        let text = format!("if ({always}) throw new {error}(\"Bomb\"); {}", statement.text());
+        let edit = Edit::new(statement, statement.span(), alone(statement, text), Change::Bomb);
+        edit.described(format!("changed `{}` to `Bomb()`", abridge(statement.text())))
+    };
+    // With a condition that is no constant, javac takes what follows to be reachable.
+    Some(
+        edit("true")
+            .or_else(statement.member().facts().has_binding.then(|| edit("\"\".isEmpty()"))),
+    )
 }
 
 pub fn empty(block: Node) -> Edit {
