@@ -152,8 +152,7 @@ impl Tree {
     /// The innermost node around a span.
     pub fn covering(&self, span: &Range<usize>) -> Node<'_> {
         let covers = |node: &Node| node.span().start <= span.start && span.end <= node.span().end;
-        let path =
-            std::iter::successors(Some(self.node(0)), |node| node.children().filter(covers).last());
+        let path = std::iter::successors(Some(self.node(0)), |node| node.children().rfind(covers));
         path.last().expect("it starts at the root")
     }
 
