@@ -75,10 +75,8 @@ impl Release {
     }
 
     fn keeps_test(&self, name: &Path) -> bool {
-        // These are JMH benchmarks, not tests.
-        let timed = name.to_string_lossy().contains("Performance");
         let listed = name.iter().any(|part| self.test_folders.iter().any(|it| part == *it));
-        self.test_folders.is_empty() || listed && !timed
+        self.test_folders.is_empty() || listed
     }
 
     fn download(&self, classifier: &str, project: &Path) -> Result<PathBuf> {

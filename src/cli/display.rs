@@ -1,11 +1,13 @@
 //! The one owner of the error stream: progress, warnings and errors.
 
 use std::io::{IsTerminal, Write};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::timings::Timings;
 use crate::progress::Progress;
 
 pub const BOLD: Style = Style::new().bold();
@@ -17,6 +19,7 @@ pub struct Display {
     bar: ProgressBar,
     is_terminal: bool,
     started: Instant,
+    pub timings: Mutex<Timings>,
 }
 
 impl Display {
@@ -25,6 +28,7 @@ impl Display {
             bar: ProgressBar::new_spinner(),
             is_terminal: std::io::stderr().is_terminal(),
             started: Instant::now(),
+            timings: Mutex::default(),
         }
     }
 
@@ -38,6 +42,7 @@ impl Display {
 
     fn begin(&self, name: String, template: &str) {
         self.plain(&name);
+        self.timings.lock().expect("no holder panics").begin(&name);
         self.bar.reset();
         self.bar.set_style(
             ProgressStyle::with_template(template)
@@ -77,6 +82,10 @@ impl Progress for Display {
         if total >= 10 * PLAIN_REPORTS && done % (total / PLAIN_REPORTS) == 0 {
             self.plain(&format!("{done} of {total}"));
         }
+    }
+
+    fn spent(&self, on: &'static str, time: Duration) {
+        self.timings.lock().expect("no holder panics").add(on, time);
     }
 
     fn warn(&self, text: &str) {

@@ -5,6 +5,7 @@ mod display;
 mod options;
 mod session;
 mod survivors;
+mod timings;
 
 use std::process::ExitCode;
 

@@ -77,6 +77,9 @@ pub struct Options {
     /// Test the mutants in a shuffled order, on which no verdict may depend
     #[arg(long, global = true, value_name = "SEED")]
     pub shuffle: Option<u64>,
+    /// Show where the time went
+    #[arg(long, global = true)]
+    pub timings: bool,
 }
 
 fn one_or_many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
@@ -173,6 +176,7 @@ impl Options {
             cache_dir: None,
             no_cache: false,
             shuffle: None,
+            timings: false,
             ..self.clone()
         }
         .to_json()

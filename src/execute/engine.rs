@@ -83,6 +83,7 @@ pub fn run(context: &Context) -> Result<Findings> {
             };
             let floor = Floor::new(
                 blueprint,
+                progress,
                 !context.settings.writable.is_empty() || !confinement_is_enforced(),
             );
             let is_seen = |mutant: usize| {

@@ -5,16 +5,20 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, RwLock, RwLockWriteGuard};
 
+use std::time::Instant;
+
 use anyhow::{Result, bail};
 
 use super::trial::{Armed, Order, Place, Trial};
 use super::worker::{Blueprint, Health, Worker};
 use crate::jvm::Group;
+use crate::progress::Progress;
 use crate::workspace::Sandbox;
 
 /// What the stations of one build and module have in common.
 pub struct Floor<'a> {
     pub blueprint: Blueprint<'a>,
+    progress: &'a dyn Progress,
     /// Whether tests could meet outside their sandboxes: on a port, or in a folder that all may write.
     pub can_collide: AtomicBool,
     /// Whether tests compute for long enough that the optimising compiler pays.
@@ -28,9 +32,10 @@ pub struct Floor<'a> {
 }
 
 impl<'a> Floor<'a> {
-    pub fn new(blueprint: Blueprint<'a>, can_collide: bool) -> Self {
+    pub fn new(blueprint: Blueprint<'a>, progress: &'a dyn Progress, can_collide: bool) -> Self {
         Self {
             blueprint,
+            progress,
             can_collide: can_collide.into(),
             optimising: false.into(),
             can_reload: OnceLock::new(),
@@ -153,7 +158,12 @@ impl<'a> Station<'a> {
         } else {
             None
         };
+        let (asked, is_new) = (Instant::now(), kept.is_none());
         let mut worker = self.ready(kept, ahead)?;
+        if is_new {
+            floor.progress.spent("waiting for a JVM to start", asked.elapsed());
+        }
+        let started = Instant::now();
 
         let sockets = floor.can_collide().then(|| worker.open_sockets());
         let mut trial =
@@ -168,6 +178,7 @@ impl<'a> Station<'a> {
             })
             .or(waiting);
         trial.files = self.sandbox.reset()?;
+        floor.progress.spent(order.kind_of_work(&trial, is_new), started.elapsed());
         if !trial.passed() && matches!(order.armed, Armed::Nothing) {
             self.sandbox.ensure_room()?;
         }

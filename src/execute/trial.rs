@@ -108,6 +108,26 @@ pub struct Order {
     pub is_patient: bool,
 }
 
+impl Order {
+    /// The heading under which a trial's time is counted.
+    pub fn kind_of_work(&self, trial: &Trial, in_new_jvm: bool) -> &'static str {
+        let is_armed = !matches!(self.armed, Armed::Nothing);
+        match (trial.incidents.first().map(|it| &it.trouble), self.place) {
+            _ if self.probing => "probing",
+            (Some(Trouble::Runaway), _) => "mutants that ran out of iterations",
+            (Some(Trouble::Hung), _) => "mutants that ran out of time",
+            (Some(Trouble::Failed(it)), _) if it.mentions("OutOfMemoryError") => {
+                "mutants that ran out of memory"
+            }
+            (_, Place::Warm) if in_new_jvm => "first trials of replaced workers",
+            _ if !is_armed => "controls, with no mutant",
+            (_, Place::Warm) => "mutants in a warm worker",
+            (_, Place::NewLoader) => "mutants in a new class loader",
+            (_, Place::NewJvm) => "mutants in a new JVM",
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Trouble {
     Failed(Mishap),
