@@ -92,8 +92,10 @@ fn add_pit(project: &Path) -> Result<()> {
     let junit5 = format!(
         "<dependencies><dependency><groupId>org.pitest</groupId><artifactId>pitest-junit5-plugin</artifactId><version>{PIT_JUNIT5}</version></dependency></dependencies>"
     );
+    // PIT adds a field to each class, which fails tests that list fields.
+    let skip = "<configuration><skipFailingTests>true</skipFailingTests></configuration>";
     let profile = format!(
-        "<profile><id>pit</id><build><plugins><plugin><groupId>org.pitest</groupId><artifactId>pitest-maven</artifactId><version>{PIT}</version>{}</plugin></plugins></build></profile>",
+        "<profile><id>pit</id><build><plugins><plugin><groupId>org.pitest</groupId><artifactId>pitest-maven</artifactId><version>{PIT}</version>{skip}{}</plugin></plugins></build></profile>",
         if pom.contains("junit-jupiter") { &junit5 } else { "" }
     );
     let pom = if pom.contains("</profiles>") {
@@ -109,8 +111,7 @@ fn pit(project: &Path, arguments: &Arguments) -> Command {
     command
         .current_dir(project)
         .args(["-B", "-Ppit", "test-compile", "org.pitest:pitest-maven:mutationCoverage"])
-        // PIT adds a field to each class, which fails tests that list fields.
-        .args(["-DoutputFormats=XML", "-DtargetTests=*", "-DskipFailingTests=true"])
+        .args(["-DoutputFormats=XML", "-DtargetTests=*"])
         .arg(format!("-Dthreads={}", arguments.jobs))
         .arg(format!("-DtargetClasses={}", arguments.target.join(",")));
     command
