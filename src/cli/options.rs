@@ -8,8 +8,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::fault::usage;
+use crate::project::{Build, Tool};
 
 const FILE: &str = "peaberry.toml";
+
+/// Stands in reports for the value of a property, which may be secret.
+const HIDDEN: &str = "=<hidden>";
 
 /// What a JVM with a modest suite needs. More workers than fit would be killed for memory.
 const BYTES_PER_WORKER: u64 = 768 << 20;
@@ -54,6 +58,36 @@ pub struct Options {
     /// Go on without the tests that already fail
     #[arg(long, global = true)]
     pub skip_failing_tests: bool,
+    /// Run only these tests: a class, Class#method or package, with *; may repeat
+    #[arg(long, global = true, value_name = "PATTERN")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub include_test: Vec<String>,
+    /// Do not run these tests; takes the patterns of --include-test
+    #[arg(long, global = true, value_name = "PATTERN")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub exclude_test: Vec<String>,
+    /// Run only tests with this tag, category or group; may repeat
+    #[arg(long, global = true, value_name = "TAG")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub include_tag: Vec<String>,
+    /// Do not run tests with this tag, category or group; may repeat
+    #[arg(long, global = true, value_name = "TAG")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub exclude_tag: Vec<String>,
+    /// Also run Failsafe's tests, or all of Gradle's test tasks
+    #[arg(long, global = true)]
+    pub integration_tests: bool,
+    /// Run this Gradle task's tests in place of `test`; may repeat
+    #[arg(long, global = true, value_name = "NAME")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub test_task: Vec<String>,
+    /// An argument for Maven or Gradle, such as -Pfast or -Dkey=value; may repeat
+    #[arg(long, global = true, value_name = "ARG", allow_hyphen_values = true)]
+    #[serde(deserialize_with = "one_or_many")]
+    pub build_arg: Vec<String>,
+    /// Which build to use, where a folder has several [default: the first of these that fits]
+    #[arg(long, global = true, value_name = "TOOL")]
+    pub build_tool: Option<Tool>,
     /// Let tests write in this folder outside the project; may repeat
     #[arg(long, global = true, value_name = "DIR")]
     #[serde(deserialize_with = "one_or_many")]
@@ -118,9 +152,9 @@ impl Options {
             .iter()
             .map(|it| Ok(existing(Path::new(it))?.display().to_string()))
             .collect::<Result<Vec<_>>>()?;
-        if let Some(folder) = allow_write
-            .iter()
-            .find(|it| options.root().starts_with(it) || Path::new(it).starts_with(options.root()))
+        let top = options.build()?.top;
+        if let Some(folder) =
+            allow_write.iter().find(|it| top.starts_with(it) || Path::new(it).starts_with(&top))
         {
             return Err(usage!(
                 "--allow-write {folder} would let mutants write into the project itself. Name a folder outside it; tests can already write to their copy of the project"
@@ -169,7 +203,11 @@ impl Options {
 
     /// Without the options that only say where and how a run is made, and change no result.
     pub fn recorded(&self) -> Value {
+        let hidden = |it: &String| {
+            it.split_once('=').map_or(it.clone(), |(key, _)| format!("{key}{HIDDEN}"))
+        };
         Self {
+            build_arg: self.build_arg.iter().map(hidden).collect(),
             project: None,
             out: None,
             jobs: None,
@@ -180,6 +218,26 @@ impl Options {
             ..self.clone()
         }
         .to_json()
+    }
+
+    /// With the options of an earlier run, but for those in `given`.
+    pub fn continuing(&self, recorded: &Value, given: &Self) -> Result<Self> {
+        let mut recorded = recorded.clone();
+        if let Some(keys) = recorded.as_object_mut() {
+            let (given, own) = (given.recorded(), self.recorded());
+            keys.retain(|key, value| given.get(key).is_none() && own.get(key) != Some(value));
+        }
+        let options = self.overridden_by(&recorded)?;
+        match options.build_arg.iter().find(|it| it.ends_with(HIDDEN)) {
+            Some(argument) => Err(usage!(
+                "the last run had --build-arg {argument}, and reports keep no such values. Give that run's --build-arg options again"
+            )),
+            None => Ok(options),
+        }
+    }
+
+    pub fn build(&self) -> Result<Build> {
+        Build::around(self.root(), self.build_tool)
     }
 
     pub fn root(&self) -> &Path {

@@ -13,7 +13,7 @@ use crate::jvm::{Helpers, Jdk};
 use crate::mutant::{self, Mutants, Patterns, Wanted};
 use crate::operators::{Selection, Set};
 use crate::progress::Progress;
-use crate::project::{self, Loader, Project};
+use crate::project::{self, Filter, Loader, Project, TestChoice, Tool};
 use crate::report::Report;
 use crate::syntax::{Compilers, Diagnostic, Job};
 use crate::workspace::{Scratch, lock_project};
@@ -47,32 +47,47 @@ pub fn wanted(options: &Options) -> Result<Wanted> {
 
 /// The last report, where it can be found without asking the build for its folder.
 pub fn report_before_build(options: &Options) -> Result<Option<Report>> {
-    Report::load(&options.out.clone().unwrap_or_else(|| options.root().join("target/peaberry")))
+    let usual = options.build()?.usual_build_directory().join("peaberry");
+    Report::load(options.out.as_ref().unwrap_or(&usual))
 }
 
 impl Session {
     pub fn open(options: &Options, needs_tests: bool) -> Result<Self> {
-        let (root, display) = (options.root(), Display::new());
-        project::check_root(root)?;
+        let (build, display) = (options.build()?, Display::new());
         let jdk = Jdk::of_environment()?;
-        let lock = lock_project(root, || {
+        let lock = lock_project(&build.top, || {
             display.warn("another Peaberry is at work on this project; waiting for it to finish")
         })?;
         let (helpers, scratch) = (Helpers::new(&options.cache()?), Scratch::new()?);
         let compilers = Compilers::new(&helpers, scratch.path());
         let class_path: Vec<_> = options.classpath.iter().map(PathBuf::from).collect();
+        let patterns = |names: &[String]| names.iter().map(|it| Filter::name_pattern(it)).collect();
+        let filter = Filter {
+            included_names: patterns(&options.include_test),
+            excluded_names: patterns(&options.exclude_test),
+            included_tags: options.include_tag.clone(),
+            excluded_tags: options.exclude_tag.clone(),
+            are_categories: false,
+        };
+        let tests = TestChoice {
+            integration: options.integration_tests,
+            tasks: &options.test_task,
+            filter,
+        };
         let loader = Loader {
             helpers: &helpers,
+            scratch: scratch.path(),
+            build_arguments: &options.build_arg,
             class_path: &class_path,
             encoding: options.encoding.as_deref(),
-            needs_tests,
+            tests: needs_tests.then_some(tests),
         };
 
         display.phase("Building");
         let project = std::thread::scope(|scope| {
             // A fault of the compiler's shows again, with its message, when it is needed.
-            scope.spawn(|| root.join("pom.xml").exists().then(|| compilers.warm_up(&jdk).ok()));
-            loader.load(root)
+            scope.spawn(|| (build.tool != Tool::None).then(|| compilers.warm_up(&jdk).ok()));
+            loader.load(&build)
         })?;
         let out = options.out.clone().unwrap_or_else(|| project.build_directory.join("peaberry"));
         let session = Self { project, display, out, compilers, helpers, scratch, _lock: lock };
@@ -85,10 +100,9 @@ impl Session {
     fn compile_plain_folder(&self) -> Result<()> {
         for module in &self.project.modules {
             project::copy_resources(module)?;
-            for set in [&module.main, &module.test] {
-                let errors = self.compilers.with(&module.jdk, |compiler| {
-                    compiler.compile(&Job::of_files(set, &set.files), &set.classes)
-                })?;
+            for set in module.source_sets() {
+                let errors =
+                    self.compilers.compile(&Job::of_files(set, &set.files), &set.classes)?;
                 if !errors.is_empty() {
                     return Err(project_fault!(
                         "the sources do not compile. Fix these errors, or give the libraries that they need with --classpath:\n{}",

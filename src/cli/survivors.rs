@@ -81,6 +81,42 @@ fn excerpt(entry: &Entry, mutant: &Mutant, mutants: &Mutants) -> String {
         .element(Level::NOTE.no_name().message(sentence(entry.stage)))])
 }
 
+/// Rounding down never shows 100% while a mutant survives.
+fn percent(value: f64) -> String {
+    format!("{:.1}%", (value * 10.0 + 1e-9).floor() / 10.0)
+}
+
+fn print_not_mutated(out: &mut dyn Write, report: &Report) -> Result<()> {
+    let mut by_reason: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    report
+        .not_mutated
+        .iter()
+        .for_each(|it| by_reason.entry(&it.reason).or_default().push(&it.file));
+    by_reason.iter().try_for_each(|(reason, files)| {
+        let more =
+            if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
+        writeln!(out, "Not mutated, as {reason}: {}{more}", printable(files[0]))
+    })
+}
+
+fn print_modules(out: &mut dyn Write, report: &Report) -> Result<()> {
+    if report.modules.len() < 2 {
+        return Ok(());
+    }
+    writeln!(out, "{BOLD}  Score  Detected  Survived  Module{BOLD:#}")?;
+    for (name, it) in &report.modules {
+        let score = it.score.map_or("none".into(), percent);
+        writeln!(
+            out,
+            "{score:>7} {:>9} {:>9}  {}",
+            it.killed + it.timeout,
+            it.survived,
+            printable(name)
+        )?;
+    }
+    writeln!(out)
+}
+
 pub fn print_summary(out: &mut dyn Write, report: &Report, summary: &Summary) -> Result<()> {
     for (what, tests) in [
         ("Flaky, so left out", &report.flaky_tests),
@@ -92,6 +128,8 @@ pub fn print_summary(out: &mut dyn Write, report: &Report, summary: &Summary) ->
         .serial_tests
         .iter()
         .try_for_each(|class| writeln!(out, "Run while no other test ran: {}", printable(class)))?;
+    print_not_mutated(out, report)?;
+    print_modules(out, report)?;
     let at = |stage| report.mutants.iter().filter(|it| it.stage == Some(stage)).count();
     let listed = |counts: &[(usize, &str)]| {
         counts
@@ -133,8 +171,7 @@ pub fn print_summary(out: &mut dyn Write, report: &Report, summary: &Summary) ->
     let Some((score, weak)) = summary.score.zip(summary.weak_score) else {
         return writeln!(out, "{BOLD}Score{BOLD:#}       none, since no mutant was tested");
     };
-    // Rounding down never shows 100% while a mutant survives.
-    let percent = |value: f64| format!("{:.1}%", (value * 10.0 + 1e-9).floor() / 10.0);
+
     let interval = summary
         .score_interval
         .map(|[low, high]| format!(" (95% confidence: {low:.1}% to {high:.1}%)"))

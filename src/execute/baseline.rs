@@ -26,7 +26,7 @@ pub struct Baseline {
 
 pub fn establish(context: &Context, station: &mut Station) -> Result<Baseline> {
     let floor = station.floor;
-    let names = floor.blueprint.launch.jvm.classes.names();
+    let names = floor.blueprint.launch.classes.clone();
     let mut knowledge = Knowledge::default();
     let mut outside_deaths = 0;
     let first = loop {
@@ -56,7 +56,8 @@ pub fn establish(context: &Context, station: &mut Station) -> Result<Baseline> {
     let usual = |index: usize| {
         std::time::Duration::from_nanos(first.ran[index].spans.iter().map(|it| it.nanos).sum())
     };
-    let second = station.run(&probe(&names, &knowledge, |index| time_limit(usual(index))))?;
+    let second = probe(&names, &knowledge, |index| time_limit(usual(index)));
+    let second = station.run(&Order { is_second_run: true, ..second })?;
     let suite = Suite::new(&names, &first.ran, &second.ran, floor.blueprint.layout);
     let mut doubtful: Vec<_> =
         second.incidents.iter().filter_map(|it| suite.named(&names[it.step])).collect();
@@ -73,10 +74,13 @@ pub fn establish(context: &Context, station: &mut Station) -> Result<Baseline> {
         .parameters
         .keys()
         .any(|key| key.contains("testinstance") || key.contains("order"));
+    // TestNG's methods share one instance, and may depend on each other.
+    let is_testng =
+        |class: &UnitId| suite.methods(*class).any(|it| suite.units[it].id.contains("testng]"));
     suite
         .classes
         .iter()
-        .filter(|_| shares_instances)
+        .filter(|class| shares_instances || is_testng(class))
         .for_each(|class| knowledge.demote(*class, Standing::Whole));
     Ok(Baseline { suite, knowledge, doubtful })
 }
@@ -88,7 +92,9 @@ fn probe(
 ) -> Order {
     let step = |(index, name): (usize, &String)| Step {
         classes: vec![name.clone()],
+        owner: name.clone(),
         loop_limit: i64::MAX as u64,
+        unwatched_loops: i64::MAX as u64,
         time_limit: limit(index),
         ..Step::default()
     };
@@ -122,7 +128,7 @@ fn failures(
             Trouble::Died(death) => Err(project_fault!(
                 "the JVM ends during {test}, with no mutant in it. Fix that test, or have the build leave it out\n{death}"
             )),
-            Trouble::Hung | Trouble::Runaway => Err(project_fault!(
+            Trouble::Hung | Trouble::Overrun | Trouble::Runaway => Err(project_fault!(
                 "{test} does not end, with no mutant in it. Fix that test, or have the build leave it out"
             )),
         }
@@ -159,12 +165,8 @@ fn sort_out_failures(
 
     station.retire();
     let master = context.copy_project()?;
-    let unwoven = PlainRun {
-        classes: names,
-        left_out: &knowledge.left_out(),
-        limit: BASELINE_LIMIT,
-        stops_at: &|_| false,
-    };
+    let unwoven =
+        PlainRun { left_out: &knowledge.left_out(), limit: BASELINE_LIMIT, stops_at: &|_| false };
     let (ending, mishaps) =
         unwoven.run(&station.floor.blueprint.launch, &Sandbox::new(&master, context.scratch)?)?;
     let fails_unwoven = |id: &String| {
@@ -177,13 +179,14 @@ fn sort_out_failures(
             .map(|it| format!("\n  {}: {}", it.name, it.causes.join("\n    caused by ")))
             .collect::<String>()
     };
+    let jvm = station.floor.blueprint.launch.jvm;
     let ours = list(&mut failed.iter().filter(|(id, _)| !fails_unwoven(id)).map(|(_, it)| &it.1));
     if !ours.is_empty() && !context.settings.skip_failing_tests {
         return Err(anyhow!(
             "these tests pass on the project's own classes and fail on Peaberry's woven ones, so the fault is Peaberry's:{ours}\nPlease report this. --skip-failing-tests goes on without them"
         ));
     }
-    if !context.settings.skip_failing_tests {
+    if !context.settings.skip_failing_tests && !jvm.tolerates_failures {
         let refused = failed
             .values()
             .map(|it| &it.1)
@@ -191,11 +194,12 @@ fn sort_out_failures(
             .find_map(folder_of_refusal);
         let advice = match refused {
             Some(folder) => format!("Tests may write only in their copy of the project and their temporary folder. To let them write elsewhere, add --allow-write {folder}"),
-            None => "They fail without Peaberry's changes too. Fix them, or go on without them with --skip-failing-tests. If they write outside the project, name the folder with --allow-write".into(),
+            None => "They fail on the project's own classes too, so the fault is the project's. Fix them, or go on without them with --skip-failing-tests. If they write outside the project, name the folder with --allow-write".into(),
         };
         return Err(project_fault!(
-            "{} of the tests fail with no mutant:{}\n{advice}",
+            "{} of the tests of {} fail with no mutant:{}\n{advice}",
             failed.len(),
+            jvm.name,
             list(&mut failed.values().map(|it| &it.1))
         ));
     }

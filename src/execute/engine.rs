@@ -56,7 +56,7 @@ pub fn run(context: &Context) -> Result<Findings> {
     let mut pending: Vec<_> =
         (0..mutants.all.len()).filter(|index| mutants.all[*index].ignored.is_none()).collect();
     let class_folders: Vec<PathBuf> =
-        project.source_sets().map(|set| set.classes.clone()).collect();
+        project.source_sets().flat_map(|set| set.outputs().cloned()).collect();
     loop {
         progress.phase("Weaving");
         let build =
@@ -68,7 +68,19 @@ pub fn run(context: &Context) -> Result<Findings> {
         }
         let master = context.copy_project()?;
         install(context, &build, &master)?;
-        for jvm in project.modules.iter().filter_map(|module| module.tests.as_ref()) {
+        for jvm in project.test_jvms() {
+            let is_open = |mutant: &usize| {
+                context.can_see(jvm, &mutants.all[*mutant])
+                    && (context.settings.matrix
+                        || !findings.outcomes[*mutant].verdict.is_detected())
+            };
+            let mut work = Vec::from_iter(build.layout.placements.clone());
+            work.retain(|(mutant, _)| is_open(mutant));
+            // Even with nothing to judge, a project without passing tests is an error.
+            if work.is_empty() && !(build.layout.placements.is_empty() && findings.tests.is_empty())
+            {
+                continue;
+            }
             // In the order of the class path, which decides between classes of one name.
             let folders: Vec<_> =
                 jvm.class_path.iter().filter(|it| class_folders.contains(it)).cloned().collect();
@@ -86,20 +98,6 @@ pub fn run(context: &Context) -> Result<Findings> {
                 progress,
                 !context.settings.writable.is_empty() || !confinement_is_enforced(),
             );
-            let is_seen = |mutant: usize| {
-                folders.contains(
-                    &project.modules[mutants.files[mutants.all[mutant].file].module].main.classes,
-                )
-            };
-            let is_open = |mutant: usize| {
-                context.settings.matrix || !findings.outcomes[mutant].verdict.is_detected()
-            };
-            let work = build
-                .layout
-                .placements
-                .iter()
-                .filter(|(mutant, _)| is_seen(**mutant) && is_open(**mutant));
-            let work = work.map(|(mutant, placement)| (*mutant, *placement)).collect();
             run_suite(context, &floor, &master, work, &mut findings)?;
         }
         if findings.tests.is_empty() {
@@ -136,7 +134,7 @@ fn run_suite<'a>(
     mut work: Vec<(usize, Placement)>,
     findings: &mut Findings,
 ) -> Result<()> {
-    context.progress.phase("Running the tests without mutants");
+    context.progress.phase(&labelled(context, floor, "Running the tests without mutants"));
     let open_station = || Parked::new(floor, Sandbox::new(master, context.scratch)?);
     let mut station = open_station()?.resume();
     let others = (1..context.settings.jobs.min(work.len()))
@@ -161,6 +159,7 @@ fn run_suite<'a>(
 
     let mut outcomes = BTreeMap::new();
     while !work.is_empty() {
+        context.progress.count(&labelled(context, floor, "Testing mutants"), work.len());
         outcomes.extend(judge_all(context, (&suite, &knowledge), stations, &work)?);
         // A test may turn out to be flaky only after it has been credited with kills.
         let knowledge = knowledge.lock().expect("no holder panics");
@@ -194,6 +193,13 @@ fn run_suite<'a>(
     Ok(())
 }
 
+fn labelled(context: &Context, floor: &Floor, phase: &str) -> String {
+    match context.project.test_jvms().nth(1) {
+        Some(_) => format!("{phase}: {}", floor.blueprint.launch.jvm.name),
+        None => phase.to_owned(),
+    }
+}
+
 fn left_out(tests: &BTreeMap<String, String>) -> impl Iterator<Item = LeftOut> {
     tests.iter().map(|(id, name)| LeftOut { name: name.clone(), id: id.clone() })
 }
@@ -221,7 +227,6 @@ fn judge_all(
     stations: Vec<Parked>,
     work: &[(usize, Placement)],
 ) -> Result<Vec<(usize, Outcome)>> {
-    context.progress.count("Testing mutants", work.len());
     let queue = Mutex::new(shifts(context, work).into_iter());
     let queue = || queue.lock().expect("no holder panics");
     let outcomes = Mutex::new(Vec::new());

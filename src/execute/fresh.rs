@@ -15,7 +15,7 @@ const ATTEMPTS: usize = 4;
 impl Judge<'_> {
     pub fn try_fresh(&mut self, case: &mut Case, file: usize) -> Result<()> {
         let suite = self.suite;
-        let place = self.fresh_place()?;
+        let (place, is_isolated) = (self.fresh_place()?, self.station.floor.isolates_classes());
         // What runs once reaches other tests by way of state, most likely those that use its file.
         let users = suite
             .users
@@ -23,7 +23,7 @@ impl Judge<'_> {
             .into_iter()
             .flatten()
             .copied()
-            .filter(|_| case.plan.needs_fresh_state);
+            .filter(|_| case.plan.needs_fresh_state && !is_isolated);
         let likely = Vec::from_iter(
             case.plan
                 .suspects
@@ -32,12 +32,13 @@ impl Judge<'_> {
                 .chain(users)
                 .collect::<BTreeSet<_>>(),
         );
+        // No state passes from one JVM to the next.
+        let everyone = if is_isolated { &likely } else { &suite.classes };
         if self.context.settings.matrix {
-            for class in if case.plan.needs_fresh_state { &suite.classes } else { &likely } {
+            for class in if case.plan.needs_fresh_state { everyone } else { &likely } {
                 self.find_all_killers(case, place, *class)?;
             }
-        } else if suite.usual(likely.iter().copied())
-            < suite.usual(suite.classes.iter().copied()) / 2
+        } else if suite.usual(likely.iter().copied()) < suite.usual(everyone.iter().copied()) / 2
             && let Some(detection) = self.run_fresh(case, place, &likely)?.into_iter().next()
         {
             let confirmed = self.confirm_fresh(case, place, &detection)?;
@@ -49,7 +50,7 @@ impl Judge<'_> {
                 break;
             }
             let place = if attempt == 0 { place } else { Place::NewJvm };
-            case.unsettled = self.run_fresh(case, place, &suite.classes)?.into_iter().next();
+            case.unsettled = self.run_fresh(case, place, everyone)?.into_iter().next();
             let Some(detection) = &case.unsettled else {
                 break;
             };
@@ -63,13 +64,7 @@ impl Judge<'_> {
     }
 
     fn fresh_order(&self, case: &Case, place: Place, classes: &[UnitId]) -> Order {
-        let reaching = self.suite.usual(case.plan.reached.iter().copied());
-        self.order(
-            place,
-            &case.armed,
-            classes,
-            reaching.min(self.suite.usual(self.suite.classes.iter().copied())),
-        )
+        self.order(place, &case.armed, classes, self.reaching_time(case))
     }
 
     fn run_fresh(

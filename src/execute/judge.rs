@@ -119,8 +119,12 @@ impl<'a> Judge<'a> {
             }
             Some(Trouble::Failed(_)) => (Verdict::Killed, None),
             Some(Trouble::Died(_)) => (Verdict::Killed, Some("it ended the JVM")),
-            Some(Trouble::Runaway) => (Verdict::Timeout, Some("its loops went past their budget")),
-            Some(Trouble::Hung) => (Verdict::Timeout, Some("its tests ran out of time")),
+            Some(Trouble::Runaway) => {
+                (Verdict::Timeout, Some("a loop repeated its state or went past its budget"))
+            }
+            Some(Trouble::Hung | Trouble::Overrun) => {
+                (Verdict::Timeout, Some("its tests ran out of time"))
+            }
             None if case.unsettled.is_some() => {
                 (Verdict::Error, Some("its tests gave another result each time"))
             }
@@ -140,19 +144,17 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// The usual time of the tests that reach the mutant.
+    pub fn reaching_time(&self, case: &Case) -> Duration {
+        let all = self.suite.usual(self.suite.classes.iter().copied());
+        self.suite.usual(case.plan.reached.iter().copied()).min(all)
+    }
+
     /// In fresh state each unit is a step of its own, so that the first failure ends the trial.
     /// `others` is the usual time of the mutant's other tests, which counts towards a timeout.
     pub fn order(&self, place: Place, armed: &Armed, units: &[UnitId], others: Duration) -> Order {
-        let is_patient = place != Place::Warm || matches!(armed, Armed::Nothing);
         let step = |units: &[UnitId]| {
-            let usual = self.suite.usual(units.iter().copied());
-            // A warm worker only raises the suspicion, which a new JVM then waits out in full.
-            let limit = if is_patient {
-                time_limit(usual.max(others))
-            } else {
-                10 * usual + Duration::from_secs(1)
-            };
-            self.suite.step(units, limit)
+            self.suite.step(units, time_limit(self.suite.usual(units.iter().copied()).max(others)))
         };
         let steps = if place == Place::Warm {
             vec![step(units)]
@@ -164,7 +166,8 @@ impl<'a> Judge<'a> {
             armed: armed.clone(),
             steps,
             left_out: self.knowledge().left_out(),
-            is_patient: is_patient && place != Place::Warm,
+            // A warm worker only suspects a hang, which a new JVM then waits out in full.
+            is_patient: place != Place::Warm || matches!(armed, Armed::Nothing),
             ..Order::default()
         }
     }

@@ -1,24 +1,29 @@
 //! Starts a module's test JVM as its build would, with every path pointing into a sandbox.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
 use super::Context;
+use super::module_path::ModulePath;
 use crate::jvm::{Helper, Process, QUICK_START, Request, join_paths};
-use crate::project::TestJvm;
+use crate::project::{SourceSet, TestJvm};
 use crate::workspace::Sandbox;
 
 /// Tests run side by side would mix their records, and nobody reads the stack traces.
-const FORCED_PARAMETERS: [(&str, &str); 3] = [
+const FORCED_PARAMETERS: [(&str, &str); 4] = [
     ("junit.platform.stacktrace.pruning.enabled", "false"),
     ("junit.jupiter.execution.parallel.enabled", "false"),
     ("junit.vintage.execution.parallel.enabled", "false"),
+    ("cucumber.execution.parallel.enabled", "false"),
 ];
 
 pub struct Launch<'a> {
     pub jvm: &'a TestJvm,
+    /// The binary names of the test classes, in the build's order.
+    pub classes: Vec<String>,
+    modules: ModulePath,
     writable: &'a [PathBuf],
     runtime: PathBuf,
     worker: PathBuf,
@@ -32,17 +37,27 @@ impl<'a> Launch<'a> {
             jvm.platform.version,
             runtime.file_name().unwrap_or_default().display()
         );
-        let worker = context.helpers.classes(Helper::Worker, &jvm.jdk, &variant, || {
+        let helper =
+            if jvm.platform.testng.is_some() { Helper::TestNgWorker } else { Helper::Worker };
+        let worker = context.helpers.classes(helper, &jvm.jdk, &variant, || {
             Ok([std::slice::from_ref(&runtime), &jvm.class_path].concat())
         })?;
-        Ok(Self { jvm, writable: &context.settings.writable, runtime, worker })
+        let modules = jvm.module_root.as_ref().map(|root| ModulePath::resolve(context, jvm, root));
+        Ok(Self {
+            jvm,
+            classes: jvm.classes.names(),
+            modules: modules.transpose()?.unwrap_or_default(),
+            writable: &context.settings.writable,
+            runtime,
+            worker,
+        })
     }
 
-    /// A JVM for woven classes. `ahead` holds classes that override the project's.
+    /// A JVM for woven classes. `overrides` holds classes that stand in for the project's.
     pub fn worker(
         &self,
         sandbox: &Sandbox,
-        ahead: Option<&PathBuf>,
+        overrides: Option<&Path>,
         optimising: bool,
     ) -> Result<(Process, Request)> {
         let chooses_collector =
@@ -62,19 +77,25 @@ impl<'a> Launch<'a> {
         );
         // There, every class loader and module can see the hooks.
         flags.push(format!("-Xbootclasspath/a:{}", self.runtime.display()));
-        self.start(sandbox, ahead, &flags, "peaberry.worker.Worker")
+        flags.extend(self.modules.flags(sandbox, overrides, true)?);
+        self.start(sandbox, overrides, &flags, "peaberry.worker.Worker")
     }
 
     /// A JVM with nothing of ours but the main class.
     pub fn plain(&self, sandbox: &Sandbox) -> Result<(Process, Request)> {
-        self.start(sandbox, None, &[], "peaberry.suite.PlainRun")
+        self.start(
+            sandbox,
+            None,
+            &self.modules.flags(sandbox, None, false)?,
+            "peaberry.suite.PlainRun",
+        )
     }
 
-    /// Also gives the start of the first request, which `peaberry.suite.Platform` reads.
+    /// Also gives the start of the first request.
     fn start(
         &self,
         sandbox: &Sandbox,
-        ahead: Option<&PathBuf>,
+        overrides: Option<&Path>,
         flags: &[String],
         main_class: &str,
     ) -> Result<(Process, Request)> {
@@ -85,17 +106,16 @@ impl<'a> Launch<'a> {
         java.current_dir(&folder)
             .args(flags)
             .args(jvm.flags.iter().map(|flag| sandbox.relocate(flag)));
-        if !jvm
-            .flags
-            .iter()
-            .any(|flag| flag.starts_with("-Djava.io.tmpdir=") && sandbox.relocate(flag) != *flag)
-        {
-            java.arg(format!("-Djava.io.tmpdir={}", sandbox.temporary().display()));
+        let own_temporary =
+            jvm.flags.iter().filter_map(|flag| flag.strip_prefix("-Djava.io.tmpdir="));
+        match own_temporary.map(|it| folder.join(sandbox.relocate(it))).next_back() {
+            Some(path) if path.starts_with(sandbox.root()) => std::fs::create_dir_all(path)?,
+            _ => _ = java.arg(format!("-Djava.io.tmpdir={}", sandbox.temporary().display())),
         }
-        let class_path = ahead
-            .cloned()
-            .into_iter()
-            .chain(jvm.class_path.iter().map(|entry| sandbox.path_of(entry)));
+        let mut class_path = jvm.class_path.clone();
+        class_path.retain(|entry| !self.modules.holds(entry));
+        let class_path = SourceSet::overridden(&class_path, overrides);
+        let class_path = class_path.iter().map(|entry| sandbox.path_of(entry));
         java.arg("-cp").arg(join_paths(class_path.chain([self.worker.clone()]))?).arg(main_class);
 
         let inherited = std::env::vars_os().filter_map(|(name, value)| {
@@ -108,27 +128,39 @@ impl<'a> Launch<'a> {
             };
         }
         java.env("PWD", &folder).env("TMPDIR", sandbox.temporary());
+        let process =
+            Process::spawn(java, Some(&[&[sandbox.root().to_owned()], self.writable].concat()))?;
+        Ok((process, self.platform_settings(sandbox)))
+    }
 
-        let platform = &jvm.platform;
-        let parameters = platform
-            .parameters
-            .iter()
-            .map(|(key, value)| (&**key, &**value))
-            .chain(FORCED_PARAMETERS);
-        let settings = Request::default()
-            .list(
-                jvm.properties
-                    .iter()
-                    .flat_map(|(key, value)| [key.clone(), sandbox.relocate(value)]),
-            )
-            .list(parameters.flat_map(|(key, value)| [key.to_owned(), sandbox.relocate(value)]))
-            .list(&platform.included_tags)
-            .list(&platform.excluded_tags)
+    /// What `peaberry.suite.Platform` reads.
+    fn platform_settings(&self, sandbox: &Sandbox) -> Request {
+        let platform = &self.jvm.platform;
+        let parameters = platform.parameters.iter().map(|(key, value)| (&**key, &**value));
+        let pair = |(key, value): (&str, &str)| [key.to_owned(), sandbox.relocate(value)];
+        let mut request = Request::default()
+            .list(self.jvm.properties.iter().flat_map(|(key, value)| pair((key, value))))
+            .list(parameters.chain(FORCED_PARAMETERS).flat_map(pair))
             .list(&platform.included_engines)
-            .list(&platform.excluded_engines);
-        Ok((
-            Process::spawn(java, Some(&[&[sandbox.root().to_owned()], self.writable].concat()))?,
-            settings,
-        ))
+            .list(&platform.excluded_engines)
+            .list(&self.classes)
+            .word(platform.filters.len());
+        for filter in &platform.filters {
+            request = request
+                .list(&filter.included_names)
+                .list(&filter.excluded_names)
+                .word(filter.are_categories)
+                .list(&filter.included_tags)
+                .list(&filter.excluded_tags);
+        }
+        match &platform.testng {
+            Some(testng) => request
+                .word(true)
+                .paths(testng.suite_files.iter().map(|it| sandbox.path_of(it)))
+                .list(&testng.included_groups)
+                .list(&testng.excluded_groups)
+                .list(&testng.listeners),
+            None => request.word(false),
+        }
     }
 }

@@ -6,6 +6,7 @@ mod fresh;
 mod judge;
 mod knowledge;
 mod launch;
+mod module_path;
 mod plain;
 mod plan;
 mod starvation;
@@ -21,9 +22,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::jvm::Helpers;
-use crate::mutant::Mutants;
+use crate::mutant::{Mutant, Mutants};
 use crate::progress::Progress;
-use crate::project::Project;
+use crate::project::{Project, TestJvm};
 use crate::syntax::Compilers;
 use crate::workspace::{Master, Scratch};
 
@@ -58,6 +59,12 @@ pub struct Settings {
 }
 
 impl Context<'_> {
+    /// Whether the mutant's classes are on the tests' class path.
+    fn can_see(&self, jvm: &TestJvm, mutant: &Mutant) -> bool {
+        jvm.class_path
+            .contains(&self.project.modules[self.mutants.files[mutant.file].module].main.classes)
+    }
+
     fn copy_project(&self) -> anyhow::Result<Master> {
         Master::copy(self.project, self.scratch, &self.settings.own_folders)
     }

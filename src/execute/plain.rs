@@ -31,7 +31,6 @@ pub enum Ending {
 }
 
 pub struct PlainRun<'a> {
-    pub classes: &'a [String],
     pub left_out: &'a [String],
     pub limit: Duration,
     pub stops_at: &'a dyn Fn(&Mishap) -> bool,
@@ -39,13 +38,29 @@ pub struct PlainRun<'a> {
 
 impl PlainRun<'_> {
     pub fn run(&self, launch: &Launch, sandbox: &Sandbox) -> Result<(Ending, Vec<Mishap>)> {
+        let per_jvm = if launch.jvm.isolates_classes { 1 } else { launch.classes.len().max(1) };
+        let (mut spent, mut mishaps) = (Duration::ZERO, Vec::new());
+        for classes in launch.classes.chunks(per_jvm) {
+            match self.run_in_one_jvm((launch, sandbox), classes, &mut mishaps)? {
+                Ending::Finished(time) => spent += time,
+                ending => return Ok((ending, mishaps)),
+            }
+        }
+        Ok((Ending::Finished(spent), mishaps))
+    }
+
+    fn run_in_one_jvm(
+        &self,
+        (launch, sandbox): (&Launch, &Sandbox),
+        classes: &[String],
+        mishaps: &mut Vec<Mishap>,
+    ) -> Result<Ending> {
         let (mut process, settings) = launch.plain(sandbox)?;
-        process.send(&settings.list(self.classes).list(self.left_out));
+        process.send(&settings.list(classes).list(self.left_out));
         if let Err(silence) = process.receive::<Event>(Instant::now() + BASELINE_LIMIT)? {
             bail!("a test JVM did not start\n{}", process.autopsy(silence));
         }
         let (started, deadline) = (Instant::now(), Deadline::fair(self.limit, &process));
-        let mut mishaps = Vec::new();
         loop {
             let ending = match deadline.receive(&mut process)? {
                 Ok(Event::Mishap(mishap)) => {
@@ -60,7 +75,7 @@ impl PlainRun<'_> {
                 Err(Silence::TimedOut) => Ending::TimedOut,
                 Err(silence) => Ending::Died(process.autopsy(silence)),
             };
-            return Ok((ending, mishaps));
+            return Ok(ending);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! One thread's sandbox and JVM. It replaces the JVM when needed, and takes turns with the others.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, RwLock, RwLockWriteGuard};
 
@@ -33,16 +34,27 @@ pub struct Floor<'a> {
 
 impl<'a> Floor<'a> {
     pub fn new(blueprint: Blueprint<'a>, progress: &'a dyn Progress, can_collide: bool) -> Self {
+        // A new loader would have no modules, and would leave what isolation is there to remove.
+        let jvm = blueprint.launch.jvm;
+        let can_reload = if jvm.module_root.is_some() || jvm.isolates_classes {
+            false.into()
+        } else {
+            OnceLock::new()
+        };
         Self {
             blueprint,
             progress,
             can_collide: can_collide.into(),
             optimising: false.into(),
-            can_reload: OnceLock::new(),
+            can_reload,
             excused: OnceLock::new(),
             turn: RwLock::default(),
             jvms: Mutex::default(),
         }
+    }
+
+    pub fn isolates_classes(&self) -> bool {
+        self.blueprint.launch.jvm.isolates_classes
     }
 
     pub fn can_collide(&self) -> bool {
@@ -78,7 +90,7 @@ impl<'a> Station<'a> {
         Parked(self.worker, self.sandbox, self.floor)
     }
 
-    fn start(&self, ahead: Option<&PathBuf>) -> Result<Worker> {
+    fn start(&self, ahead: Option<&Path>) -> Result<Worker> {
         let worker = Worker::start(
             &self.floor.blueprint,
             &self.sandbox,
@@ -93,7 +105,7 @@ impl<'a> Station<'a> {
         Ok(worker)
     }
 
-    fn ready(&mut self, mut worker: Option<Worker>, ahead: Option<&PathBuf>) -> Result<Worker> {
+    fn ready(&mut self, mut worker: Option<Worker>, ahead: Option<&Path>) -> Result<Worker> {
         for _ in 0..5 {
             let mut started = match worker.take() {
                 Some(worker) => worker,
@@ -140,6 +152,28 @@ impl<'a> Station<'a> {
     }
 
     pub fn run(&mut self, order: &Order) -> Result<Trial> {
+        if !self.floor.isolates_classes() {
+            return self.run_in_one_jvm(order, 0..order.steps.len());
+        }
+        let mut trial = Trial::default();
+        for (index, step) in order.steps.iter().enumerate() {
+            if order.place == Place::Warm {
+                self.worker
+                    .take_if(|it| it.last_class.as_ref().is_some_and(|it| *it != step.owner));
+            }
+            if order.is_second_run && self.worker.as_ref().is_none_or(|it| it.last_class.is_none())
+            {
+                self.run_in_one_jvm(order, index..index + 1)?;
+            }
+            trial.extend(self.run_in_one_jvm(order, index..index + 1)?);
+            if trial.ran.len() <= index || !trial.passed() && !order.probing {
+                break;
+            }
+        }
+        Ok(trial)
+    }
+
+    fn run_in_one_jvm(&mut self, order: &Order, steps: Range<usize>) -> Result<Trial> {
         let floor = self.floor;
         let _turn = self.sole_turn.is_none().then(|| floor.turn.read().expect("no holder panics"));
         let can_renew = floor.can_reload.get() == Some(&true);
@@ -154,7 +188,7 @@ impl<'a> Station<'a> {
             self.sandbox.wipe()?;
         }
         let ahead = if let (Place::NewJvm, Armed::Classes(folder)) = (order.place, &order.armed) {
-            Some(folder)
+            Some(&**folder)
         } else {
             None
         };
@@ -166,8 +200,11 @@ impl<'a> Station<'a> {
         let started = Instant::now();
 
         let sockets = floor.can_collide().then(|| worker.open_sockets());
-        let mut trial =
-            worker.run(order, floor.excused.get().unwrap_or(&HashSet::new()), &mut self.sandbox)?;
+        let mut trial = worker.run(
+            (order, steps),
+            floor.excused.get().unwrap_or(&HashSet::new()),
+            &mut self.sandbox,
+        )?;
         floor.can_collide.fetch_or(trial.networked, Ordering::Relaxed);
         // Pools keep sockets for good reasons, so only those that could do harm cost the JVM.
         let holds_port = (self.has_sole_turn() || !trial.passed())

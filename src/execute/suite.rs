@@ -10,6 +10,9 @@ use crate::weave::{Infection, Layout, PointId};
 const LOOP_FLOOR: u64 = 20_000_000;
 const LOOP_FACTOR: u64 = 20;
 
+/// Watching costs time, so it starts only where a test loops more than it usually does.
+const UNWATCHED_LOOPS: u64 = 5_000;
+
 /// A test method with all its invocations, or a whole class. Each class is the first of its units.
 pub type UnitId = usize;
 
@@ -66,9 +69,10 @@ impl Suite {
             let class = suite.add_unit(None, "", name);
             suite.classes.push(class);
             let annotations = first[index].annotations.concat();
-            suite.units[class].is_ordered = ["MethodOrder", "PER_CLASS", "TestClassOrder"]
-                .iter()
-                .any(|it| annotations.contains(it));
+            suite.units[class].is_ordered =
+                ["MethodOrder", "PER_CLASS", "TestClassOrder", "Stepwise"]
+                    .iter()
+                    .any(|it| annotations.contains(it));
 
             let mut seen: HashMap<(UnitId, PointId), ([u64; 2], Infection)> = HashMap::new();
             let mut times: HashMap<UnitId, [u64; 2]> = HashMap::new();
@@ -188,8 +192,14 @@ impl Suite {
         Step {
             classes: classes.iter().map(|unit: &UnitId| self.units[*unit].name.clone()).collect(),
             units: methods.iter().map(|unit: &UnitId| self.units[*unit].id.clone()).collect(),
+            owner: units
+                .first()
+                .map(|it| self.units[self.class_of(*it)].name.clone())
+                .unwrap_or_default(),
+            unwatched_loops: UNWATCHED_LOOPS + 2 * loops,
             loop_limit: LOOP_FLOOR.max(loops.saturating_mul(LOOP_FACTOR)).min(i64::MAX as u64),
             time_limit,
+            suspicion: 10 * self.usual(units.iter().copied()) + Duration::from_secs(1),
         }
     }
 }

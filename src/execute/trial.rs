@@ -68,8 +68,15 @@ pub struct Step {
     pub classes: Vec<String>,
     /// Unique ids of test methods.
     pub units: Vec<String>,
+    /// The class of the first test.
+    pub owner: String,
     pub loop_limit: u64,
+    /// After this many iterations, a test's loops are watched for a state that repeats.
+    pub unwatched_loops: u64,
+    /// The promise's limit.
     pub time_limit: Duration,
+    /// After this long an impatient order suspects a hang.
+    pub suspicion: Duration,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug, Default)]
@@ -91,7 +98,7 @@ pub enum Armed {
         site: PointId,
         point: PointId,
     },
-    /// A folder of classes that override the build's.
+    /// A folder with the overrides of each source set.
     Classes(PathBuf),
 }
 
@@ -103,6 +110,8 @@ pub struct Order {
     pub left_out: Vec<String>,
     /// A probe records, and goes on past failures.
     pub probing: bool,
+    /// Whether its classes have to have run before in the same JVM.
+    pub is_second_run: bool,
     pub wants_digest: bool,
     /// Whether running out of time is believed, rather than merely suspected.
     pub is_patient: bool,
@@ -115,7 +124,7 @@ impl Order {
         match (trial.incidents.first().map(|it| &it.trouble), self.place) {
             _ if self.probing => "probing",
             (Some(Trouble::Runaway), _) => "mutants that ran out of iterations",
-            (Some(Trouble::Hung), _) => "mutants that ran out of time",
+            (Some(Trouble::Hung | Trouble::Overrun), _) => "mutants that ran out of time",
             (Some(Trouble::Failed(it)), _) if it.mentions("OutOfMemoryError") => {
                 "mutants that ran out of memory"
             }
@@ -132,6 +141,8 @@ impl Order {
 pub enum Trouble {
     Failed(Mishap),
     Runaway,
+    /// It ran out of time while looping more than it usually does, which no state of the JVM explains.
+    Overrun,
     Hung,
     Died(Death),
 }
@@ -157,6 +168,15 @@ pub struct Trial {
 }
 
 impl Trial {
+    /// Adds a later trial of the same order.
+    pub fn extend(&mut self, later: Self) {
+        self.ran.extend(later.ran);
+        self.incidents.extend(later.incidents);
+        self.files ^= later.files;
+        self.left_mark |= later.left_mark;
+        self.networked |= later.networked;
+    }
+
     pub fn passed(&self) -> bool {
         self.incidents.is_empty()
     }

@@ -3,6 +3,7 @@
 //! It uses nothing that makes `run` fast: no weaving, probe, selection, loop count or worker.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::{Mutex, RwLock};
 use std::time::Duration;
 
@@ -14,6 +15,7 @@ use super::trial::Mishap;
 use super::{Context, Verdict, on_threads, time_limit};
 use crate::fault::project_fault;
 use crate::mutant::Mutant;
+use crate::project::SourceSet;
 use crate::syntax::{Diagnostic, Job};
 use crate::workspace::Sandbox;
 
@@ -25,7 +27,7 @@ pub struct Replay {
 /// One module's tests, and how they go without any mutant.
 struct Reference<'a> {
     launch: Launch<'a>,
-    classes: Vec<String>,
+
     usual: Duration,
     aborted: HashSet<String>,
 }
@@ -46,18 +48,14 @@ pub fn replay(
         Diagnostic::summary(&errors)
     );
     let mut references = Vec::new();
-    for jvm in context.project.modules.iter().filter_map(|module| module.tests.as_ref()) {
-        let (launch, classes) = (Launch::new(context, jvm)?, jvm.classes.names());
-        let plain = PlainRun {
-            classes: &classes,
-            left_out,
-            limit: BASELINE_LIMIT,
-            stops_at: &|it| !it.aborted,
-        };
+    for jvm in
+        context.project.test_jvms().filter(|jvm| chosen.iter().any(|it| context.can_see(jvm, it.0)))
+    {
+        let launch = Launch::new(context, jvm)?;
+        let plain = PlainRun { left_out, limit: BASELINE_LIMIT, stops_at: &|it| !it.aborted };
         match plain.run(&launch, &sandbox)? {
             (Ending::Finished(usual), aborted) => references.push(Reference {
                 launch,
-                classes,
                 usual,
                 aborted: aborted.into_iter().map(|it| it.id).collect(),
             }),
@@ -117,14 +115,9 @@ fn replay_one(
             evidence: format!("it does not compile: {error}"),
         });
     }
-    for reference in references {
+    for reference in references.iter().filter(|it| context.can_see(it.launch.jvm, mutant)) {
         let kills = |it: &Mishap| !it.aborted && !reference.aborted.contains(&it.id);
-        let plain = PlainRun {
-            classes: &reference.classes,
-            left_out,
-            limit: time_limit(reference.usual),
-            stops_at: &kills,
-        };
+        let plain = PlainRun { left_out, limit: time_limit(reference.usual), stops_at: &kills };
         let replay = describe(plain.run(&reference.launch, sandbox)?);
         if replay.verdict != Verdict::Survived {
             return Ok(replay);
@@ -148,44 +141,48 @@ fn describe((ending, mishaps): (Ending, Vec<Mishap>)) -> Replay {
     Replay { verdict, evidence }
 }
 
-/// Makes the edit in the copy's source, and compiles every source there, tests included.
+/// Makes the edit in a copy of the file, and compiles every source that could depend on it.
 fn compile_all(
     context: &Context,
     sandbox: &Sandbox,
     mutant: Option<&Mutant>,
 ) -> Result<Vec<Diagnostic>> {
+    let folder = context.scratch.folder()?;
+    let mut edited = None;
     if let Some(mutant) = mutant {
-        let source = &context.mutants.files[mutant.file].tree.source;
-        let (path, span) = (sandbox.path_of(&source.path), &mutant.edit.span);
-        anyhow::ensure!(
-            path.starts_with(sandbox.root()) && path.canonicalize()?.starts_with(sandbox.root()),
-            "{} lies outside the project, so it cannot be edited in a copy",
-            path.display()
-        );
-        let mut bytes = std::fs::read(&path)?;
+        let (source, span) = (&context.mutants.files[mutant.file].tree.source, &mutant.edit.span);
+        let mut bytes = std::fs::read(&source.path)?;
         bytes.splice(
             source.stored_offset(span.start)..source.stored_offset(span.end),
             source.encode(&mutant.edit.text),
         );
-        std::fs::remove_file(&path)?;
-        std::fs::write(path, bytes)?;
+        let copy = folder.path().join(source.path.file_name().unwrap_or_default());
+        std::fs::write(&copy, bytes)?;
+        edited = Some((&source.path, copy));
     }
-    for module in &context.project.modules {
-        for set in [&module.main, &module.test] {
-            let in_copy = |paths: &[std::path::PathBuf]| {
-                paths.iter().map(|it| sandbox.path_of(it)).collect::<Vec<_>>()
-            };
-            let copy = crate::project::SourceSet {
-                class_path: in_copy(&set.class_path),
-                files: in_copy(&set.files),
-                ..set.clone()
-            };
-            let errors = context.compilers.with(&module.jdk, |compiler| {
-                compiler.compile(&Job::of_files(&copy, &copy.files), &sandbox.path_of(&set.classes))
-            })?;
-            if !errors.is_empty() {
-                return Ok(errors);
-            }
+    let mut compiled: Vec<&PathBuf> = Vec::new();
+    for set in context.project.source_sets() {
+        let is_affected = edited.as_ref().is_none_or(|(file, _)| {
+            set.files.contains(file) || set.class_path.iter().any(|it| compiled.contains(&it))
+        });
+        if !is_affected {
+            continue;
+        }
+        compiled.push(&set.classes);
+        let in_copy = |path: &PathBuf| match &edited {
+            Some((file, copy)) if *file == path => copy.clone(),
+            _ => sandbox.path_of(path),
+        };
+        let copy = SourceSet {
+            class_path: set.class_path.iter().map(in_copy).collect(),
+            files: set.files.iter().map(in_copy).collect(),
+            ..set.clone()
+        };
+        let errors = context
+            .compilers
+            .compile(&Job::of_files(&copy, &copy.files), &in_copy(&set.classes))?;
+        if !errors.is_empty() {
+            return Ok(errors);
         }
     }
     Ok(Vec::new())

@@ -36,6 +36,14 @@ impl Judge<'_> {
                 .into_iter()
                 .collect();
         }
+        let is_isolated = self.station.floor.isolates_classes();
+        if is_isolated {
+            // Each change of class costs a JVM.
+            let classes: Vec<_> = rest.iter().map(|it| suite.class_of(*it)).collect();
+            rest.sort_by_cached_key(|unit| {
+                classes.iter().position(|it| *it == suite.class_of(*unit))
+            });
+        }
         let repeats = |unit: &UnitId| {
             !suite.methods(*unit).chain([*unit]).any(|it| suite.units[it].is_unrepeatable)
         };
@@ -43,11 +51,15 @@ impl Judge<'_> {
         // Classes in which the mutant may pass something on to tests that never reach it.
         let mut entangled = BTreeSet::new();
 
+        let reaching = self.reaching_time(case);
         let mut size = 1;
         while !rest.is_empty() && !self.is_done(case) {
-            let batch: Vec<_> = rest.drain(..size.min(rest.len())).collect();
+            let can_join =
+                |unit: &&UnitId| !is_isolated || suite.class_of(**unit) == suite.class_of(rest[0]);
+            let count = rest.iter().take(size).take_while(can_join).count();
+            let batch: Vec<_> = rest.drain(..count).collect();
             let (trial, detections) =
-                self.run(&self.order(Place::Warm, &case.armed, &batch, Duration::ZERO), &batch)?;
+                self.run(&self.order(Place::Warm, &case.armed, &batch, reaching), &batch)?;
             let touched = trial.files != 0 || trial.ran.iter().any(|it| it.touched_state);
             let entangles = |unit: &&UnitId| {
                 touched
@@ -58,7 +70,7 @@ impl Judge<'_> {
             is_settled &= !detections.is_empty()
                 || !trial.left_mark && trial.ran.iter().all(|it| it.in_force);
             is_settled &= self.confirm_all(case, detections, batch.len() == 1)?;
-            size *= if self.context.settings.matrix { 1 } else { GROWTH };
+            size = size.saturating_mul(if self.context.settings.matrix { 1 } else { GROWTH });
         }
         for class in entangled {
             if is_settled && case.detections.is_empty() {
@@ -80,7 +92,7 @@ impl Judge<'_> {
         for armed in [case.armed.clone(), Armed::Nothing] {
             let order = Order {
                 wants_digest: true,
-                ..self.order(Place::Warm, &armed, &[class], Duration::ZERO)
+                ..self.order(Place::Warm, &armed, &[class], self.reaching_time(case))
             };
             let (trial, detections) = self.run(&order, &[class])?;
             if !detections.is_empty() {
@@ -133,14 +145,21 @@ impl Judge<'_> {
                 }
             }
             // A count needs no second look, unless another worker could have caused it.
-            if matches!(detection.trouble, Trouble::Runaway) && !judge.station.floor.can_collide() {
+            if matches!(detection.trouble, Trouble::Runaway | Trouble::Overrun)
+                && !judge.station.floor.can_collide()
+            {
                 return Ok(Some(detection));
             }
-            let (_, again) = judge
-                .run(&judge.order(Place::Warm, &case.armed, &[unit], Duration::ZERO), &[unit])?;
+            let (_, again) = judge.run(
+                &judge.order(Place::Warm, &case.armed, &[unit], judge.reaching_time(case)),
+                &[unit],
+            )?;
             let repeated = again.into_iter().find(|it| {
                 it.unit == detection.unit
-                    && matches!(it.trouble, Trouble::Failed(_) | Trouble::Runaway)
+                    && matches!(
+                        it.trouble,
+                        Trouble::Failed(_) | Trouble::Runaway | Trouble::Overrun
+                    )
             });
             if repeated.is_none() && (ran_by_itself || judge.station.has_sole_turn()) {
                 judge.investigate(unit)?;

@@ -1,7 +1,8 @@
 //! One JVM that runs tests against woven classes: the other end of `peaberry.worker.Worker`.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -31,9 +32,15 @@ const MAX_LOADERS: usize = 200;
 enum Event {
     Ready,
     Started(String),
+    /// A test has made more iterations than it does with no mutant.
+    Looping,
     Runaway,
     Ran(Ran),
-    Ended { spoiled: bool, littered: bool, networked: bool },
+    Ended {
+        spoiled: bool,
+        littered: bool,
+        networked: bool,
+    },
 }
 
 /// What each worker of one build and module is started with.
@@ -55,6 +62,8 @@ pub enum Health {
 pub struct Worker {
     pub process: Process,
     pub health: Health,
+    /// The test class that it ran last.
+    pub last_class: Option<String>,
     is_ready: bool,
     loaders: usize,
 }
@@ -64,10 +73,10 @@ impl Worker {
     pub fn start(
         blueprint: &Blueprint,
         sandbox: &Sandbox,
-        ahead: Option<&PathBuf>,
+        overrides: Option<&Path>,
         optimising: bool,
     ) -> Result<Self> {
-        let (mut process, settings) = blueprint.launch.worker(sandbox, ahead, optimising)?;
+        let (mut process, settings) = blueprint.launch.worker(sandbox, overrides, optimising)?;
         let characters = |of: fn(&crate::weave::Point) -> u16| {
             blueprint
                 .layout
@@ -80,10 +89,11 @@ impl Worker {
             .paths(blueprint.class_folders.iter().map(|folder| sandbox.path_of(folder)))
             .list(&blueprint.classes.all)
             .list(&blueprint.classes.without_initialiser)
+            .list(&blueprint.layout.predictable_classes)
             .word(characters(|point| point.code))
             .word(characters(|point| point.width));
         process.send(&request);
-        Ok(Self { process, health: Health::Sound, is_ready: false, loaders: 0 })
+        Ok(Self { process, health: Health::Sound, last_class: None, is_ready: false, loaders: 0 })
     }
 
     /// Waits until the JVM can take a trial. It is an error unless something else killed it.
@@ -106,7 +116,7 @@ impl Worker {
     /// A failure of a test in `excused` is no incident.
     pub fn run(
         &mut self,
-        order: &Order,
+        (order, steps): (&Order, Range<usize>),
         excused: &HashSet<String>,
         sandbox: &mut Sandbox,
     ) -> Result<Trial> {
@@ -120,16 +130,19 @@ impl Worker {
         }
         self.loaders += usize::from(state != "warm");
         let (site, point, ahead) = match &order.armed {
-            Armed::Switch { site, point } => (*site as i64, *point as i64, None),
-            Armed::Classes(folder) => (-1, -1, Some(folder)),
-            Armed::Nothing => (-1, -1, None),
+            Armed::Switch { site, point } => (*site as i64, *point as i64, Vec::new()),
+            Armed::Classes(folder) => {
+                (-1, -1, Vec::from_iter(std::fs::read_dir(folder)?.flatten().map(|it| it.path())))
+            }
+            Armed::Nothing => (-1, -1, Vec::new()),
         };
         self.process.send(
             &Request::default().word(state).paths(ahead).word(site).word(point).word(order.probing),
         );
 
         let mut trial = Trial::default();
-        for (index, step) in order.steps.iter().enumerate() {
+        for (index, step) in steps.map(|index| (index, &order.steps[index])) {
+            self.last_class = Some(step.owner.clone());
             let Some(mut ran) = self.run_step(order, (index, step), &mut trial)? else {
                 self.health = Health::Finished;
                 return Ok(trial);
@@ -169,15 +182,25 @@ impl Worker {
         let mut deadline = if order.is_patient {
             Deadline::fair(step.time_limit, &self.process)
         } else {
-            Deadline::by_the_clock(step.time_limit)
+            Deadline::by_the_clock(step.suspicion)
         };
-        self.process.send(&request.word(step.loop_limit).word(order.wants_digest));
+        self.process.send(
+            &request.word(step.loop_limit).word(step.unwatched_loops).word(order.wants_digest),
+        );
         let (mut unit, mut ran_away, mut may_extend) = (None, false, !order.is_patient);
+        let mut is_looping = false;
         loop {
             let trouble = match deadline.receive(&mut self.process)? {
                 Ok(Event::Ran(ran)) => return Ok(Some(ran)),
                 Ok(Event::Started(id)) => {
-                    unit = Some(id);
+                    (unit, is_looping) = (Some(id), false);
+                    continue;
+                }
+                Ok(Event::Looping) => {
+                    if !order.is_patient && !ran_away {
+                        (is_looping, may_extend) = (true, false);
+                        deadline = Deadline::fair(step.time_limit, &self.process);
+                    }
                     continue;
                 }
                 Ok(Event::Runaway) => Trouble::Runaway,
@@ -187,6 +210,9 @@ impl Worker {
                     may_extend = false;
                     deadline = Deadline::by_the_clock(COMPUTING);
                     continue;
+                }
+                Err(Silence::TimedOut) if is_looping && is_computing(&self.process) => {
+                    Trouble::Overrun
                 }
                 Err(Silence::TimedOut) => Trouble::Hung,
                 Err(silence) => Trouble::Died(self.process.autopsy(silence)),

@@ -20,6 +20,8 @@ pub enum Helper {
     Compiler,
     Runtime,
     Worker,
+    TestNgWorker,
+    Modules,
     Maven,
 }
 
@@ -34,6 +36,14 @@ impl Helper {
             Self::Worker => {
                 &["peaberry/wire", "peaberry/suite", "peaberry/state", "peaberry/worker"]
             }
+            Self::TestNgWorker => &[
+                "peaberry/wire",
+                "peaberry/suite",
+                "peaberry/state",
+                "peaberry/worker",
+                "peaberry/testng",
+            ],
+            Self::Modules => &["peaberry/wire", "peaberry/modules"],
             Self::Maven => &["peaberry/wire", "peaberry/maven", "META-INF/plexus"],
         }
     }
@@ -42,8 +52,8 @@ impl Helper {
         match self {
             // Maven may run on an older JVM than the one that compiles.
             Self::Maven => &["--release", "8"],
-            Self::Worker => &[Self::WORKER_EXPORT],
-            Self::Compiler | Self::Runtime => &[],
+            Self::Worker | Self::TestNgWorker => &[Self::WORKER_EXPORT],
+            Self::Compiler | Self::Runtime | Self::Modules => &[],
         }
     }
 }

@@ -25,7 +25,7 @@ impl Jdk {
     /// The JDK at `JAVA_HOME`, or else the one whose `javac` is on `PATH`.
     pub fn of_environment() -> Result<Self> {
         match std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
-            Some(home) => Self::at(Path::new(&home)).context("JAVA_HOME does not name a usable JDK"),
+            Some(home) => Self::of_tool(&Path::new(&home).join("bin/javac")).context("JAVA_HOME does not name a usable JDK"),
             None => Self::of_tool(&which::which("javac").map_err(|_| {
                 usage!("no JDK found: `javac` is not on PATH. Install JDK {OLDEST} or newer, or set JAVA_HOME")
             })?),
@@ -35,38 +35,32 @@ impl Jdk {
     /// The JDK that a `java` or `javac` program belongs to.
     pub fn of_tool(tool: &Path) -> Result<Self> {
         let real = tool.canonicalize().unwrap_or_else(|_| tool.to_owned());
-        if let Some(home) = real.ancestors().nth(2).filter(|home| home.join("release").is_file()) {
-            return Self::at(home);
-        }
-        // Version managers and macOS put a launcher on PATH, which only the JVM can see through.
-        let shown = Command::new(tool.with_file_name("java"))
-            .args(["-XshowSettings:properties", "-version"])
-            .output();
-        let shown = shown.map_err(|error| {
-            usage!("cannot run {}: {error}. Install a JDK, or set JAVA_HOME", tool.display())
-        })?;
-        let settings = String::from_utf8_lossy(&shown.stderr);
-        let home = settings.lines().find_map(|line| line.trim().strip_prefix("java.home = "));
-        Self::at(Path::new(
-            home.ok_or_else(|| usage!("{} is not part of a JDK. Set JAVA_HOME", tool.display()))?,
-        ))
+        let jdk = real
+            .ancestors()
+            .nth(2)
+            .and_then(Self::by_release_file)
+            .or_else(|| Self::by_asking(&tool.with_file_name("java")));
+        jdk.filter(|it| it.tool("javac").is_file() && it.feature() >= OLDEST).ok_or_else(|| {
+            usage!("{} is not part of a JDK of version {OLDEST} or newer. Install one, and point JAVA_HOME at it", tool.display())
+        })
     }
 
-    fn at(home: &Path) -> Result<Self> {
-        let release = std::fs::read_to_string(home.join("release")).unwrap_or_default();
-        let version =
-            release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")).unwrap_or_default();
-        let jdk = Self {
-            home: home.canonicalize().unwrap_or_else(|_| home.to_owned()),
-            version: version.trim_matches('"').to_owned(),
-        };
-        if !jdk.tool("javac").is_file() || jdk.feature() < OLDEST {
-            return Err(usage!(
-                "{} is not a JDK of version {OLDEST} or newer. Install one, and point JAVA_HOME at it",
-                home.display()
-            ));
-        }
-        Ok(jdk)
+    fn by_release_file(home: &Path) -> Option<Self> {
+        let release = std::fs::read_to_string(home.join("release")).ok()?;
+        let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
+        Some(Self { home: home.to_owned(), version: version.trim_matches('"').to_owned() })
+    }
+
+    /// Version managers and macOS put a launcher on PATH, and some packages lack the `release` file.
+    fn by_asking(java: &Path) -> Option<Self> {
+        let shown =
+            Command::new(java).args(["-XshowSettings:properties", "-version"]).output().ok()?;
+        let settings = String::from_utf8_lossy(&shown.stderr);
+        let value = |key: &str| settings.lines().find_map(|line| line.trim().strip_prefix(key));
+        Some(Self {
+            home: value("java.home = ")?.into(),
+            version: value("java.version = ")?.into(),
+        })
     }
 
     pub fn feature(&self) -> u32 {

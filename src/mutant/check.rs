@@ -56,7 +56,7 @@ pub fn retain_compiling(
             let canary = Input { path: Path::new(CANARY.0), text: Some(CANARY.1) };
             let job =
                 Job { set: &module.main, inputs: inputs.chain([canary]).collect(), ahead: &[] };
-            let errors = compilers.with(&module.jdk, |compiler| compiler.check(&job))?;
+            let errors = compilers.check(&job)?;
             let is_complete = errors.iter().any(|error| error.path == Path::new(CANARY.0));
             let mut progressed = is_complete;
             for draft in &drafts {

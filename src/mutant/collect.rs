@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 
 use super::handwritten::{self, Handwritten};
 use super::id::Namer;
-use super::{File, HANDWRITTEN, Mutant, Mutants, Patterns, accept, check, compile_alone, noise};
+use super::{
+    File, HANDWRITTEN, Mutant, Mutants, Patterns, accept, check, compile_alone, noise, scope,
+};
 use crate::operators::{self, Edit, Selection, Set};
 use crate::progress::Progress;
 use crate::project::Project;
@@ -52,6 +54,7 @@ pub fn collect(
             !(wanted.without_strong && it.strong) || it.operators.contains(&HANDWRITTEN)
         });
         accept::apply(file, &mut mutants, progress);
+        scope::ignore_foreign_constants(project, file, &mut mutants);
         all.extend(mutants);
     }
     check::retain_compiling(project, compilers, scratch, &files, &mut all)?;
@@ -66,7 +69,7 @@ pub fn collect(
     let mut ids = HashSet::new();
     all.retain(|it| ids.insert(it.id.clone()));
     let population = wanted.sample.and_then(|(size, seed)| draw(&mut all, size, seed));
-    Ok(Mutants { files, all, population })
+    Ok(Mutants { files, all, population, not_mutated: scope::not_mutated(project) })
 }
 
 fn analyse(
@@ -85,14 +88,15 @@ fn analyse(
             } else {
                 wanted.targets.may_match(&name, path)
             };
-            let is_generated = path.starts_with(&module.build_directory);
-            is_targeted && !is_generated && !wanted.excluded.match_whole_file(&name)
+            let is_mutable = project.is_in_scope(module) && !scope::is_generated(module, path);
+            is_targeted && is_mutable && !wanted.excluded.match_whole_file(&name)
                 || written.iter().any(|it| it.path == **path)
         };
         let job = Job::of_files(&module.main, module.main.files.iter().filter(is_wanted));
-        let trees = compilers.with(&module.jdk, |compiler| compiler.analyse(&job))?;
+        let trees = compilers.analyse(&job)?;
         files.extend(trees.into_iter().map(|tree| File {
             module: index,
+            module_name: module.name.clone(),
             name: project.relative(&tree.source.path),
             tree,
         }));

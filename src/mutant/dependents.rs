@@ -20,24 +20,23 @@ pub(super) fn changed_constant(node: Node<'_>) -> Option<&str> {
         .map(|it| &*it.name)
 }
 
-/// The files that name a constant, or one that may be derived from it. It goes by their text, which
-/// finds too many at worst. `after` is what must come before the name, within the statement.
-pub(super) fn files_naming(project: &Project, constant: &str, after: &str) -> BTreeSet<PathBuf> {
+fn texts(project: &Project) -> Vec<(&PathBuf, Vec<u8>)> {
+    let files = project.source_sets().flat_map(|set| &set.files);
+    files.map(|path| (path, std::fs::read(path).unwrap_or_default())).collect()
+}
+
+/// Matches the name of a constant, and of any that may be derived from it. It goes by the sources'
+/// text, which finds too many at worst.
+pub(super) fn constants_from(project: &Project, constant: &str) -> Regex {
     static DECLARED: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)([\w$]+)\s*=[^=]").expect("it is tested"));
-    static HIDES_NAMES: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)[A-Za-z_.]\\u00[4-7]|\\u00[4-7].[A-Za-z_]|[\x80-\xff]\w*\s*=[^=]")
-            .expect("it is tested")
-    });
-    let files = project.source_sets().flat_map(|set| &set.files);
-    let texts: Vec<_> = files.map(|path| (path, std::fs::read(path).unwrap_or_default())).collect();
+    let texts = texts(project);
     let mut names = BTreeSet::from([constant.to_owned()]);
     loop {
         let any_name = names.iter().map(|it| regex::escape(it)).collect::<Vec<_>>().join("|");
-        let pattern = |before: &str| {
-            Regex::new(&format!(r"{before}(?:{any_name})(?-u:\b)")).expect("the names are escaped")
-        };
-        let (mention, known) = (pattern(""), names.len());
+        let mention =
+            Regex::new(&format!(r"(?:{any_name})(?-u:\b)")).expect("the names are escaped");
+        let known = names.len();
         for (_, text) in texts.iter().filter(|(_, text)| mention.is_match(text)) {
             let code = blank_literals(text);
             // Constants are `final`, save in interfaces, where the word may be left out.
@@ -55,17 +54,26 @@ pub(super) fn files_naming(project: &Project, constant: &str, after: &str) -> BT
             }
         }
         if names.len() == known {
-            let wanted = pattern(after);
-            let unreadable = |text: &[u8]| {
-                after.is_empty() && (!constant.is_ascii() || HIDES_NAMES.is_match(text))
-            };
-            return texts
-                .iter()
-                .filter(|(_, text)| wanted.is_match(text) || unreadable(text))
-                .map(|it| it.0.clone())
-                .collect();
+            return mention;
         }
     }
+}
+
+/// The files that name one of those. `after` is what must come before the name, within the statement.
+pub(super) fn files_naming(project: &Project, constant: &str, after: &str) -> BTreeSet<PathBuf> {
+    static HIDES_NAMES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)[A-Za-z_.]\\u00[4-7]|\\u00[4-7].[A-Za-z_]|[\x80-\xff]\w*\s*=[^=]")
+            .expect("it is tested")
+    });
+    let wanted = Regex::new(&format!("{after}{}", constants_from(project, constant)))
+        .expect("both parts are valid");
+    let unreadable =
+        |text: &[u8]| after.is_empty() && (!constant.is_ascii() || HIDES_NAMES.is_match(text));
+    let texts = texts(project).into_iter();
+    texts
+        .filter(|(_, text)| wanted.is_match(text) || unreadable(text))
+        .map(|it| it.0.clone())
+        .collect()
 }
 
 /// Semicolons in comments and strings end no statement.
@@ -93,7 +101,13 @@ pub fn compile_alone(
             project.source_sets().flat_map(|set| set.files.clone()).collect()
         }
         Some(constant) if node.outer_member() == node.member() => {
-            files_naming(project, constant, "")
+            let mut files = files_naming(project, constant, "");
+            // A processor may copy the constant into what it writes, and needs all sources to write that.
+            let sets = project.source_sets().filter(|set| {
+                !set.processed.is_empty() && set.files.iter().any(|it| files.contains(it))
+            });
+            files.extend(sets.flat_map(|set| set.files.clone()).collect::<Vec<_>>());
+            files
         }
         _ => BTreeSet::new(),
     };
@@ -114,23 +128,15 @@ pub(super) fn compile_with_edit(
     (path, text): (&Path, &str),
     classes: &Path,
 ) -> Result<Vec<Diagnostic>> {
-    let ahead = [classes.to_owned()];
-    for module in &project.modules {
-        for set in [&module.main, &module.test] {
-            let job = Job { ahead: &ahead, ..Job::of_files(set, among(set, files)) }
-                .with_edit(path, text);
-            let errors = compilers.with(&module.jdk, |compiler| compiler.compile(&job, classes))?;
-            if !errors.is_empty() {
-                return Ok(errors);
-            }
+    for set in project.source_sets().filter(|set| set.files.iter().any(|it| files.contains(it))) {
+        let mut ahead = SourceSet::overridden(&set.class_path, Some(classes));
+        ahead.retain(|it| it.starts_with(classes));
+        let inputs = set.files.iter().filter(|it| files.contains(*it));
+        let job = Job { ahead: &ahead, ..Job::of_files(set, inputs) }.with_edit(path, text);
+        let errors = compilers.compile(&job, &SourceSet::overrides(&set.classes, classes))?;
+        if !errors.is_empty() {
+            return Ok(errors);
         }
     }
     Ok(Vec::new())
-}
-
-fn among<'a>(
-    set: &'a SourceSet,
-    files: &'a BTreeSet<PathBuf>,
-) -> impl Iterator<Item = &'a PathBuf> {
-    set.files.iter().filter(|file| files.contains(*file))
 }

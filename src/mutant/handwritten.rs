@@ -162,9 +162,7 @@ impl Handwritten {
                 let copy = folder.path().join(self.path.file_name().unwrap_or_default());
                 fs::write(&copy, bytes)?;
                 let module = &project.modules[file.module];
-                let trees = compilers.with(&module.jdk, |compiler| {
-                    compiler.analyse(&Job::of_files(&module.main, [&copy]))
-                });
+                let trees = compilers.analyse(&Job::of_files(&module.main, [&copy]));
                 let trees = trees.map_err(|error| {
                     usage!(
                         "{}",

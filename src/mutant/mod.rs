@@ -8,6 +8,7 @@ mod doubt;
 mod handwritten;
 mod id;
 mod noise;
+mod scope;
 mod target;
 
 use anyhow::Result;
@@ -18,6 +19,7 @@ use crate::syntax::{Node, Tree};
 
 pub use collect::{Wanted, collect, rank};
 pub use dependents::compile_alone;
+pub use scope::NotMutated;
 pub use target::Patterns;
 
 /// The name that hand-written mutants have in place of an operator's.
@@ -25,6 +27,7 @@ pub const HANDWRITTEN: &str = "hand-written";
 
 pub struct File {
     pub module: usize,
+    pub module_name: String,
     /// Relative to the project.
     pub name: String,
     pub tree: Tree,
@@ -46,6 +49,7 @@ pub struct Mutants {
     pub all: Vec<Mutant>,
     /// How many mutants these were drawn from, if they are a sample.
     pub population: Option<usize>,
+    pub not_mutated: Vec<NotMutated>,
 }
 
 impl Mutants {

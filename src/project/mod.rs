@@ -1,25 +1,34 @@
 //! What a project is made of, as its build tool sees it.
 
 mod fingerprint;
-mod junit;
+mod frameworks;
+mod gradle;
+mod libraries;
+mod load;
+mod locate;
 mod maven;
 mod plain;
+mod plugins;
+mod source_set;
 mod test_classes;
+mod test_jvm;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use walkdir::WalkDir;
 
-use crate::fault::usage;
-use crate::jvm::{Helpers, Jdk};
-
+pub use load::{Loader, TestChoice};
+pub use locate::{Build, Tool};
 pub use plain::copy_resources;
+pub use source_set::SourceSet;
 pub use test_classes::TestClasses;
+pub use test_jvm::{Filter, ModuleRoot, Platform, TestJvm, TestNg};
 
 pub struct Project {
+    /// The folder that the user named. Only what lies in it is mutated.
     pub root: PathBuf,
+    /// The folder of the whole build, which is above `root` when that is one of its modules.
+    pub top: PathBuf,
     pub build_directory: PathBuf,
     /// In build order.
     pub modules: Vec<Module>,
@@ -28,98 +37,36 @@ pub struct Project {
 }
 
 pub struct Module {
+    pub name: String,
     pub directory: PathBuf,
     pub build_directory: PathBuf,
-    pub jdk: Jdk,
     pub main: SourceSet,
-    pub test: SourceSet,
-    pub tests: Option<TestJvm>,
+    /// Tests and their fixtures.
+    pub other_sets: Vec<SourceSet>,
+    /// One for each execution or task that runs tests.
+    pub tests: Vec<TestJvm>,
 }
 
-#[derive(Clone)]
-pub struct SourceSet {
-    /// All that is given to javac, which leaves out what processors generate.
-    pub files: Vec<PathBuf>,
-    pub classes: PathBuf,
-    /// Starts with `classes`.
-    pub class_path: Vec<PathBuf>,
-    pub options: Vec<String>,
-    /// None stands for the JDK's default.
-    pub encoding: Option<String>,
-}
-
-/// How the build starts a module's tests.
-#[derive(Clone)]
-pub struct TestJvm {
-    pub jdk: Jdk,
-    pub class_path: Vec<PathBuf>,
-    pub flags: Vec<String>,
-    pub properties: BTreeMap<String, String>,
-    /// None takes a variable away.
-    pub environment: BTreeMap<String, Option<String>>,
-    pub working_directory: PathBuf,
-    pub classes: TestClasses,
-    pub platform: Platform,
-}
-
-/// Settings of the JUnit Platform.
-#[derive(Clone, Default)]
-pub struct Platform {
-    pub version: String,
-    pub parameters: BTreeMap<String, String>,
-    pub included_tags: Vec<String>,
-    pub excluded_tags: Vec<String>,
-    pub included_engines: Vec<String>,
-    pub excluded_engines: Vec<String>,
-}
-
-pub struct Loader<'a> {
-    pub helpers: &'a Helpers,
-    /// The libraries of a plain folder.
-    pub class_path: &'a [PathBuf],
-    pub encoding: Option<&'a str>,
-    /// Without tests to run, no launcher is fetched.
-    pub needs_tests: bool,
-}
-
-impl Loader<'_> {
-    pub fn load(&self, root: &Path) -> Result<Project> {
-        if root.join("pom.xml").is_file() {
-            if !self.class_path.is_empty() || self.encoding.is_some() {
-                return Err(usage!(
-                    "`classpath` and `encoding` are for a folder with no build file; here pom.xml decides both"
-                ));
-            }
-            maven::load(root, self)
-        } else {
-            plain::load(root, self)
-        }
-    }
-}
-
-/// Refuses a folder that is no project, before anything is written to it.
-pub fn check_root(root: &Path) -> Result<()> {
-    let gradle = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
-    if root.join("pom.xml").is_file() {
-        Ok(())
-    } else if gradle.iter().any(|name| root.join(name).is_file()) {
-        Err(usage!(
-            "{} is a Gradle project, and Peaberry reads only Maven projects and plain folders",
-            root.display()
-        ))
-    } else if root.join("src/main/java").is_dir() {
-        Ok(())
-    } else {
-        Err(usage!(
-            "{} is not a Java project: it has neither pom.xml nor src/main/java. Go to the project's folder, or name it with -C",
-            root.display()
-        ))
+impl Module {
+    pub fn source_sets(&self) -> impl Iterator<Item = &SourceSet> {
+        [&self.main].into_iter().chain(&self.other_sets)
     }
 }
 
 impl Project {
+    /// Each comes after those that it is compiled against.
     pub fn source_sets(&self) -> impl Iterator<Item = &SourceSet> {
-        self.modules.iter().flat_map(|module| [&module.main, &module.test])
+        let sets = self.modules.iter().flat_map(Module::source_sets).collect();
+        in_build_order(sets, |set| set).into_iter()
+    }
+
+    pub fn test_jvms(&self) -> impl Iterator<Item = &TestJvm> {
+        self.modules.iter().flat_map(|module| &module.tests)
+    }
+
+    /// Whether the module's code is to be mutated. The tests of the others run too.
+    pub fn is_in_scope(&self, module: &Module) -> bool {
+        self.root == self.top || module.directory.starts_with(&self.root)
     }
 
     /// The path that reports show: relative to the project, with forward slashes.
@@ -132,22 +79,28 @@ impl Project {
     }
 }
 
-/// The files below a folder that have an extension, in a fixed order.
-pub fn files_below(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().flatten();
-    entries
-        .filter(|entry| {
-            entry.file_type().is_file()
-                && entry.path().extension().is_some_and(|it| it == extension)
-        })
-        .map(|entry| entry.into_path())
-        .collect()
+/// Keeps the given order as far as the class paths allow.
+fn in_build_order<T>(mut waiting: Vec<T>, set_of: fn(&T) -> &SourceSet) -> Vec<T> {
+    let mut ordered = Vec::new();
+    while !waiting.is_empty() {
+        let unbuilt: std::collections::HashSet<_> =
+            waiting.iter().map(|it| set_of(it).classes.as_os_str()).collect();
+        let is_ready = |it: &T| {
+            let set = set_of(it);
+            set.class_path.iter().all(|it| *it == set.classes || !unbuilt.contains(it.as_os_str()))
+        };
+        let next = waiting.iter().position(is_ready).unwrap_or(0);
+        ordered.push(waiting.remove(next));
+    }
+    ordered
 }
 
-fn java_sources(root: &Path) -> Vec<PathBuf> {
-    // Classes are compiled against the class path, where a module declaration has no part.
-    files_below(root, "java")
-        .into_iter()
-        .filter(|file| !file.ends_with("module-info.java"))
-        .collect()
+fn all_files_below(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
+}
+
+/// The files below a folder that have an extension, in a fixed order.
+pub fn files_below(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    all_files_below(folder).filter(|it| it.extension().is_some_and(|it| it == extension)).collect()
 }

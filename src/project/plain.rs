@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
+use super::frameworks::{self, Runs};
+use super::libraries::remembered;
 use super::{
-    Loader, Module, Platform, Project, SourceSet, TestClasses, TestJvm, files_below, java_sources,
-    junit, maven,
+    Build, Loader, Module, Platform, Project, SourceSet, TestClasses, TestJvm, all_files_below,
+    files_below, maven,
 };
 use crate::fault::usage;
 use crate::jvm::Jdk;
@@ -17,51 +19,67 @@ use crate::jvm::Jdk;
 /// Far more than a small project's tests need, and quick for a runaway to fill.
 const HEAP: &str = "-Xmx256m";
 
-pub(super) fn load(root: &Path, loader: &Loader) -> Result<Project> {
-    let jdk = Jdk::of_environment()?;
-    let build_directory = root.join("target");
+pub(super) fn load(build: &Build, loader: &Loader) -> Result<Project> {
+    let (jdk, root, build_directory) =
+        (Jdk::of_environment()?, &build.root, build.usual_build_directory());
+    let sources = |name: &str| all_files_below(&root.join("src").join(name).join("java")).collect();
     let source_set = |name: &str, classes: &str, libraries: &[PathBuf]| SourceSet {
-        files: java_sources(&root.join("src").join(name).join("java")),
-        classes: build_directory.join(classes),
-        class_path: [&[build_directory.join(classes)], libraries].concat(),
         options: vec!["-g".into()],
         encoding: Some(loader.encoding.unwrap_or("UTF-8").into()),
+        ..SourceSet::new(jdk.clone(), sources(name), build_directory.join(classes), libraries)
+    };
+    let mut fetch = |wanted: &[String]| {
+        remembered(wanted, loader.helpers, &mut |wanted| maven::fetch(wanted, loader)).context(
+            "cannot fetch JUnit; to do without Maven, put its launcher and engine on --classpath",
+        )
     };
     let mut libraries = expand(loader.class_path)?;
     let main = source_set("main", "classes", &libraries);
-    let has_tests = !java_sources(&root.join("src/test/java")).is_empty();
-    if has_tests && !junit::has_framework(&libraries) {
-        libraries.extend(fetch(&junit::default_frameworks(), loader)?);
+    let has_tests = !files_below(&root.join("src/test/java"), "java").is_empty();
+    if has_tests && !frameworks::any_on(&libraries) {
+        libraries.extend(fetch(&frameworks::defaults())?);
     }
     let test = source_set(
         "test",
         "test-classes",
         &[std::slice::from_ref(&main.classes), &libraries].concat(),
     );
+    let name = root.file_name().unwrap_or_default().display().to_string();
 
-    let mut tests = None;
-    if has_tests && loader.needs_tests {
-        let completed = junit::complete(&test.class_path, true, |wanted| fetch(wanted, loader))?;
-        tests = Some(TestJvm {
+    let mut tests = Vec::new();
+    if has_tests && loader.tests.is_some() {
+        let mut jvm = TestJvm {
+            name: name.clone(),
             jdk: jdk.clone(),
-            class_path: completed.class_path,
-            flags: [vec!["-ea".into(), HEAP.into()], completed.flags].concat(),
+            class_path: test.class_path.clone(),
+            module_root: None,
+            flags: vec!["-ea".into(), HEAP.into()],
             properties: BTreeMap::new(),
             environment: BTreeMap::new(),
-            working_directory: root.to_owned(),
-            classes: TestClasses::all(test.classes.clone()),
-            platform: Platform { version: completed.version, ..Platform::default() },
-        });
+            working_directory: root.clone(),
+            classes: TestClasses::AllIn(test.classes.clone()),
+            isolates_classes: false,
+            tolerates_failures: false,
+            platform: Platform::default(),
+        };
+        frameworks::complete(&mut jvm, Runs::Everything, &mut fetch)?;
+        tests.push(jvm);
     }
     let module = Module {
-        directory: root.to_owned(),
+        name,
+        directory: root.clone(),
         build_directory: build_directory.clone(),
-        jdk,
         main,
-        test,
+        other_sets: vec![test],
         tests,
     };
-    Ok(Project { root: root.to_owned(), build_directory, modules: vec![module], is_built: false })
+    Ok(Project {
+        root: root.clone(),
+        top: root.clone(),
+        build_directory,
+        modules: vec![module],
+        is_built: false,
+    })
 }
 
 /// As for `java`, `lib/*` stands for the jars in `lib`.
@@ -83,26 +101,9 @@ fn expand(class_path: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(entries)
 }
 
-/// Starting Maven takes longer than a small run, so its answers are kept while their jars last.
-fn fetch(coordinates: &[String], loader: &Loader) -> Result<Vec<PathBuf>> {
-    let folder = loader.helpers.cache().join("jars");
-    let note = folder.join(&blake3::hash(coordinates.join(" ").as_bytes()).to_hex()[..16]);
-    let known =
-        fs::read(&note).ok().and_then(|bytes| serde_json::from_slice::<Vec<PathBuf>>(&bytes).ok());
-    if let Some(jars) = known.filter(|jars| jars.iter().all(|jar| jar.is_file())) {
-        return Ok(jars);
-    }
-    let jars = maven::fetch(coordinates, loader.helpers).context(
-        "cannot fetch JUnit; to do without Maven, put its launcher and engine on --classpath",
-    )?;
-    fs::create_dir_all(folder)?;
-    fs::write(note, serde_json::to_vec(&jars)?)?;
-    Ok(jars)
-}
-
 /// Empties a plain folder's class folders, and puts its resources there.
 pub fn copy_resources(module: &Module) -> Result<()> {
-    for (name, set) in [("main", &module.main), ("test", &module.test)] {
+    for (name, set) in ["main", "test"].into_iter().zip(module.source_sets()) {
         if set.classes.exists() {
             fs::remove_dir_all(&set.classes)?;
         }

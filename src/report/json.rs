@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Summary;
 use crate::execute::{Findings, LeftOut, Stage, Verdict};
 use crate::fault::usage;
-use crate::mutant::Mutants;
+use crate::mutant::{Mutants, NotMutated};
 
 const FORMAT: u32 = 1;
 const NAME: &str = "report.json";
@@ -28,6 +28,11 @@ pub struct Report {
     pub sample: Option<Sample>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<Summary>,
+    /// The same for each module, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub modules: BTreeMap<String, Summary>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_mutated: Vec<NotMutated>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub flaky_tests: Vec<LeftOut>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -56,6 +61,8 @@ pub struct Entry {
     pub original: String,
     pub replacement: String,
     pub description: String,
+    #[serde(default)]
+    pub module: String,
     pub class: String,
     pub method: String,
     pub operators: Vec<String>,
@@ -86,6 +93,7 @@ impl Report {
                 original: source.text[edit.span.clone()].to_owned(),
                 replacement: edit.text.clone(),
                 description: edit.description.clone(),
+                module: file.module_name.clone(),
                 class: node.class_name().to_owned(),
                 method: node.method_name().to_owned(),
                 operators: mutant.operators.iter().map(|it| it.to_string()).collect(),
@@ -109,6 +117,7 @@ impl Report {
             sample,
             files,
             mutants: entries.collect(),
+            not_mutated: mutants.not_mutated.clone(),
             ..Self::default()
         }
     }
@@ -128,6 +137,8 @@ impl Report {
         self.failing_tests = findings.failing.iter().cloned().collect();
         self.serial_tests = findings.serial.iter().cloned().collect();
         self.summary = Some(Summary::of(&self.mutants, self.sample));
+        let modules = self.mutants.chunk_by(|a, b| a.module == b.module);
+        self.modules = modules.map(|it| (it[0].module.clone(), Summary::of(it, None))).collect();
     }
 
     pub fn write(&self, out: &mut dyn Write) -> std::io::Result<()> {

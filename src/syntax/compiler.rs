@@ -10,10 +10,11 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Deserialize;
 
+use super::invocation::Invocation;
 use super::tree::{Exported, Tree};
 use crate::fault::project_fault;
 use crate::jvm::{Helper, Helpers, Jdk, Process, QUICK_START, Request};
-use crate::project::SourceSet;
+use crate::project::{SourceSet, files_below};
 
 /// Several times what javac itself can parse on its default stack.
 pub const MAX_DEPTH: usize = 10_000;
@@ -87,7 +88,7 @@ struct Reply {
     trees: Vec<Exported>,
 }
 
-pub struct Compiler {
+struct Compiler {
     process: Process,
     scratch: tempfile::TempDir,
 }
@@ -107,8 +108,72 @@ impl Compiler {
         Ok(Self { process: Process::spawn(java, None)?, scratch: tempfile::tempdir_in(scratch)? })
     }
 
+    fn ask(&mut self, verb: &str, job: &Job, classes: Option<&Path>) -> Result<Reply> {
+        let generated = tempfile::tempdir_in(self.scratch.path())?;
+        let ours = [
+            "-Xlint:none",
+            "-nowarn",
+            "-implicit:none",
+            "-Xmaxerrs",
+            "1000000",
+            "-XDshould-stop.ifError=FLOW",
+        ];
+        let Invocation { options, class_path, stand_in } = Invocation::new(job)?;
+        let request = Request::default()
+            .word(verb)
+            .list(options.iter().map(String::as_str).chain(ours))
+            .word(job.set.encoding.as_deref().unwrap_or_default())
+            .paths(class_path)
+            .word(classes.unwrap_or(generated.path()).display())
+            .word(generated.path().display())
+            .word(MAX_DEPTH)
+            .word(stand_in)
+            .paths(job.inputs.iter().map(|input| input.path))
+            .list(
+                job.inputs
+                    .iter()
+                    .map(|input| input.text.map_or(String::new(), |text| format!("={text}"))),
+            );
+        self.process.send(&request);
+        let reply = self.process.expect("javac", DEADLINE)?;
+        if let Some(classes) = classes.filter(|_| job.inputs.len() < job.set.files.len()) {
+            remove_classes_of(generated.path(), classes)?;
+        }
+        Ok(reply)
+    }
+}
+
+/// A processor that saw only some of the sources may have written less than the build's did.
+fn remove_classes_of(generated: &Path, classes: &Path) -> Result<()> {
+    for source in files_below(generated, "java") {
+        let stem = classes.join(source.strip_prefix(generated)?).with_extension("");
+        let folder = stem.parent().expect("it is below the classes");
+        for class in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            let name = class.file_name().display().to_string();
+            if name.ends_with(".class")
+                && name.split(['$', '.']).next().is_some_and(|it| stem.ends_with(it))
+            {
+                std::fs::remove_file(class.path())?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Idle servers, by JDK. Each thread that compiles at the same time gets its own.
+pub struct Compilers {
+    helpers: Helpers,
+    scratch: PathBuf,
+    idle: Mutex<HashMap<Jdk, Vec<Compiler>>>,
+}
+
+impl Compilers {
+    pub fn new(helpers: &Helpers, scratch: &Path) -> Self {
+        Self { helpers: helpers.clone(), scratch: scratch.to_owned(), idle: Mutex::default() }
+    }
+
     /// The typed trees of files that are known to compile, in the order of the inputs.
-    pub fn analyse(&mut self, job: &Job) -> Result<Vec<Tree>> {
+    pub fn analyse(&self, job: &Job) -> Result<Vec<Tree>> {
         let reply = self.ask("analyse", job, None)?;
         if let Some(deep) = reply.errors.iter().find(|error| error.code == "too.deep") {
             return Err(project_fault!(
@@ -131,68 +196,22 @@ impl Compiler {
     }
 
     /// All errors of types and of flow, with nothing written.
-    pub fn check(&mut self, job: &Job) -> Result<Vec<Diagnostic>> {
+    pub fn check(&self, job: &Job) -> Result<Vec<Diagnostic>> {
         Ok(self.ask("check", job, None)?.errors)
     }
 
-    pub fn compile(&mut self, job: &Job, classes: &Path) -> Result<Vec<Diagnostic>> {
+    pub fn compile(&self, job: &Job, classes: &Path) -> Result<Vec<Diagnostic>> {
         Ok(self.ask("compile", job, Some(classes))?.errors)
     }
 
-    fn ask(&mut self, verb: &str, job: &Job, classes: Option<&Path>) -> Result<Reply> {
+    fn ask(&self, verb: &str, job: &Job, classes: Option<&Path>) -> Result<Reply> {
         if job.inputs.is_empty() {
             return Ok(Reply { errors: Vec::new(), trees: Vec::new() });
         }
-        let generated = tempfile::tempdir_in(self.scratch.path())?;
-        let ours = [
-            "-Xlint:none",
-            "-nowarn",
-            "-implicit:none",
-            "-Xmaxerrs",
-            "1000000",
-            "-XDshould-stop.ifError=FLOW",
-        ];
-        let options =
-            job.set.options.iter().map(String::as_str).filter(|option| !only_judges(option));
-        let request = Request::default()
-            .word(verb)
-            .list(options.chain(ours))
-            .word(job.set.encoding.as_deref().unwrap_or_default())
-            .paths(job.ahead.iter().chain(&job.set.class_path))
-            .word(classes.unwrap_or(generated.path()).display())
-            .word(generated.path().display())
-            .word(MAX_DEPTH)
-            .paths(job.inputs.iter().map(|input| input.path))
-            .list(
-                job.inputs
-                    .iter()
-                    .map(|input| input.text.map_or(String::new(), |text| format!("={text}"))),
-            );
-        self.process.send(&request);
-        self.process.expect("javac", DEADLINE)
-    }
-}
-
-/// Options that pass judgement on code or tune javac's JVM, and change no class file.
-fn only_judges(option: &str) -> bool {
-    ["-Werror", "-Xlint", "-Xdoclint", "-Xplugin:ErrorProne", "-Xep", "-J", "-verbose"]
-        .iter()
-        .any(|it| option.starts_with(it))
-}
-
-/// Idle servers, by JDK. Each thread that compiles at the same time gets its own.
-pub struct Compilers {
-    helpers: Helpers,
-    scratch: PathBuf,
-    idle: Mutex<HashMap<Jdk, Vec<Compiler>>>,
-}
-
-impl Compilers {
-    pub fn new(helpers: &Helpers, scratch: &Path) -> Self {
-        Self { helpers: helpers.clone(), scratch: scratch.to_owned(), idle: Mutex::default() }
+        self.with(&job.set.jdk, |compiler| compiler.ask(verb, job, classes))
     }
 
-    pub fn with<T>(&self, jdk: &Jdk, job: impl FnOnce(&mut Compiler) -> Result<T>) -> Result<T> {
+    fn with<T>(&self, jdk: &Jdk, job: impl FnOnce(&mut Compiler) -> Result<T>) -> Result<T> {
         let idle = || self.idle.lock().expect("no holder panics");
         let waiting = idle()
             .get_mut(jdk)
@@ -208,22 +227,15 @@ impl Compilers {
     /// Loads and exercises javac on a little code, for while the build tool runs.
     pub fn warm_up(&self, jdk: &Jdk) -> Result<()> {
         let classes = tempfile::tempdir_in(&self.scratch)?;
-        let set = SourceSet {
-            files: Vec::new(),
-            classes: PathBuf::new(),
-            class_path: Vec::new(),
-            options: Vec::new(),
-            encoding: None,
-        };
+        let set = SourceSet::new(jdk.clone(), Vec::new(), classes.path().to_owned(), &[]);
         let text = "import java.util.*; class A { int f(List<String> a, int n) { for (String s : a) { if (s.isEmpty() && n > 0) n += 2; } a.forEach(s -> a.add(s + 1)); return n; } }";
         let job = Job {
             set: &set,
             inputs: vec![Input { path: Path::new("/A.java"), text: Some(text) }],
             ahead: &[],
         };
-        self.with(jdk, |compiler| {
-            compiler.analyse(&job).and_then(|_| compiler.compile(&job, classes.path())).map(drop)
-        })
+        self.analyse(&job)?;
+        self.compile(&job, classes.path()).map(drop)
     }
 
     /// Gives their memory back. A later job starts a new one.

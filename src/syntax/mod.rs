@@ -3,6 +3,7 @@
 mod compiler;
 mod context;
 mod facts;
+mod invocation;
 mod kind;
 mod scope;
 mod source;

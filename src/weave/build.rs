@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use super::Layout;
 use super::file::{Candidate, Plan, is_weavable, weave};
+use super::repetition::Openness;
 use crate::jvm::Helpers;
 use crate::mutant::Mutants;
 use crate::project::Project;
@@ -49,26 +50,29 @@ impl Builder<'_> {
             };
             list.push((index, &mutant.edit));
         }
-        let mut build = Build { layout: Layout::default(), classes: Vec::new() };
+        let openness = Openness::of(self.mutants.files.iter().map(|it| &it.tree));
+        let layout = Layout {
+            predictable_classes: openness.classes.iter().cloned().collect(),
+            ..Layout::default()
+        };
+        let mut build = Build { layout, classes: Vec::new() };
         for (index, module) in self.project.modules.iter().enumerate() {
             let mut plans: Vec<_> = plans
                 .values_mut()
                 .filter(|plan| self.mutants.files[plan.file].module == index)
                 .collect();
-            let ahead: [PathBuf; 1] = [self.helpers.runtime(&module.jdk)?];
+            let ahead: [PathBuf; 1] = [self.helpers.runtime(&module.main.jdk)?];
             let first_point = build.layout.points.len();
             loop {
                 let texts: Vec<_> =
-                    plans.iter().map(|plan| weave(plan, &mut build.layout)).collect();
+                    plans.iter().map(|plan| weave(plan, &openness, &mut build.layout)).collect();
                 let inputs = plans
                     .iter()
                     .zip(&texts)
                     .map(|(plan, text)| Input { path: &plan.tree.source.path, text: Some(text) });
                 let job = Job { set: &module.main, inputs: inputs.collect(), ahead: &ahead };
                 let classes = self.scratch.folder()?;
-                let errors = self
-                    .compilers
-                    .with(&module.jdk, |compiler| compiler.compile(&job, classes.path()))?;
+                let errors = self.compilers.compile(&job, classes.path())?;
                 if errors.is_empty() {
                     build.classes.push(classes);
                     break;

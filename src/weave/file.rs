@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::repetition::Openness;
 use super::rewriter::Rewriter;
 use super::{Infection, Layout, Placement, Point, PointId, expression};
 use crate::operators::{Change, Edit};
@@ -17,6 +18,7 @@ pub struct Loom<'a> {
     pub rewriter: Rewriter,
     /// The nodes that have mutants.
     pub mutated: HashMap<NodeId, Vec<Candidate<'a>>>,
+    pub openness: &'a Openness,
     layout: &'a mut Layout,
     file: usize,
 }
@@ -61,10 +63,15 @@ pub fn is_weavable(node: Node, edit: &Edit) -> bool {
         && can_repeat
 }
 
-pub fn weave(plan: &Plan, layout: &mut Layout) -> String {
+pub fn weave(plan: &Plan, openness: &Openness, layout: &mut Layout) -> String {
     let tree = plan.tree;
-    let mut loom =
-        Loom { rewriter: Rewriter::default(), mutated: HashMap::new(), layout, file: plan.file };
+    let mut loom = Loom {
+        rewriter: Rewriter::default(),
+        mutated: HashMap::new(),
+        openness,
+        layout,
+        file: plan.file,
+    };
     for candidate in &plan.woven {
         loom.mutated.entry(candidate.1.node).or_default().push(*candidate);
     }

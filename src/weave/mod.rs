@@ -5,6 +5,7 @@ mod class_file;
 mod codes;
 mod expression;
 mod file;
+mod repetition;
 mod rewriter;
 mod statement;
 
@@ -48,6 +49,8 @@ pub enum Placement {
 #[derive(Default)]
 pub struct Layout {
     pub points: Vec<Point>,
+    /// The classes whose objects may be part of a loop's state.
+    pub predictable_classes: Vec<String>,
     /// By the mutant's index.
     pub placements: BTreeMap<usize, Placement>,
 }

@@ -120,7 +120,19 @@ impl Loom<'_> {
         let Some(body) = node.child(Role::Statement) else {
             return;
         };
-        self.rewriter.wrap(body.span(), format!("{{ {HOOKS}.tick();"), "}");
+        let count = match self.openness.state_of(node) {
+            Some(state) => {
+                let watch = format!("watch${}", node.id);
+                self.rewriter.wrap(
+                    node.with_labels().span(),
+                    format!("{{ peaberry.runtime.Loops.Watch {watch} = null;"),
+                    "}",
+                );
+                format!("if ({HOOKS}.tick()) {watch} = {HOOKS}.watch({watch}, {state});")
+            }
+            None => format!("{HOOKS}.tick();"),
+        };
+        self.rewriter.wrap(body.span(), format!("{{ {count}"), "}");
         for ((mutant, _), ()) in
             self.mutants_of(node, |change| (change == Change::Once).then_some(()))
         {

@@ -7,8 +7,10 @@ mod watch;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::project::Project;
@@ -18,19 +20,21 @@ pub use scratch::{Scratch, lock_project, remove_live_scratch};
 
 /// A copy of the project that no test runs in. Sandboxes are made from it, and restored from it.
 pub struct Master {
-    folder: tempfile::TempDir,
+    folder: TempDir,
     /// The user's folders, each with its place in a copy.
     mounts: Vec<(PathBuf, PathBuf)>,
+    /// The folders of earlier sandboxes, which are cheaper to put right than to copy anew.
+    spare: Mutex<Vec<TempDir>>,
 }
 
 impl Master {
     /// `left_out` names Peaberry's own folders, in case they lie in the project.
     pub fn copy(project: &Project, scratch: &Scratch, left_out: &[PathBuf]) -> Result<Self> {
-        let mut master = Self { folder: scratch.folder()?, mounts: Vec::new() };
-        let modules = project.modules.iter().flat_map(|it| {
-            [&it.directory, &it.build_directory, &it.main.classes, &it.test.classes]
-        });
-        for folder in [&project.root].into_iter().chain(modules) {
+        let mut master =
+            Self { folder: scratch.folder()?, mounts: Vec::new(), spare: Mutex::default() };
+        let modules = project.modules.iter().flat_map(|it| [&it.directory, &it.build_directory]);
+        let outputs = project.source_sets().flat_map(|it| it.outputs());
+        for folder in [&project.top].into_iter().chain(modules).chain(outputs) {
             if folder.is_dir()
                 && !master.mounts.iter().any(|(mounted, _)| folder.starts_with(mounted))
             {
@@ -42,6 +46,7 @@ impl Master {
         fs::create_dir(master.folder.path().join(sandbox::TEMPORARY))?;
         let wanted = |path: &Path| {
             !path.ends_with(".git")
+                && !path.ends_with(".gradle")
                 && path != scratch.path()
                 && !left_out.iter().any(|it| it == path)
         };

@@ -18,7 +18,8 @@ const NO_ROOM: &str = "cannot write to the temporary folder. Make room there, or
 
 pub struct Sandbox<'a> {
     master: &'a Master,
-    folder: tempfile::TempDir,
+    /// It is there until the sandbox is dropped.
+    folder: Option<tempfile::TempDir>,
     watch: Watch,
     /// None stands for everything.
     pending: Option<BTreeSet<PathBuf>>,
@@ -26,14 +27,15 @@ pub struct Sandbox<'a> {
 
 impl<'a> Sandbox<'a> {
     pub fn new(master: &'a Master, scratch: &Scratch) -> Result<Self> {
-        let mut sandbox =
-            Self { master, folder: scratch.folder()?, watch: Watch::new(), pending: None };
+        let spare = master.spare.lock().expect("no holder panics").pop();
+        let folder = Some(spare.map_or_else(|| scratch.folder(), Ok)?);
+        let mut sandbox = Self { master, folder, watch: Watch::new(), pending: None };
         sandbox.wipe()?;
         Ok(sandbox)
     }
 
     pub fn root(&self) -> &Path {
-        self.folder.path()
+        self.folder.as_ref().expect("it is not dropped").path()
     }
 
     pub fn temporary(&self) -> PathBuf {
@@ -98,7 +100,7 @@ impl<'a> Sandbox<'a> {
 
     fn restore(&mut self, differs: &mut dyn FnMut(&Path) -> bool) -> Result<()> {
         self.was_written();
-        let root = self.folder.path();
+        let root = &self.root().to_owned();
         let paths = self
             .pending
             .replace(BTreeSet::new())
@@ -120,6 +122,12 @@ impl<'a> Sandbox<'a> {
     pub fn ensure_room(&self) -> Result<()> {
         let mut file = tempfile::tempfile_in(self.master.folder.path()).context(NO_ROOM)?;
         file.write_all(&[0; 64 * 1024]).context(NO_ROOM)
+    }
+}
+
+impl Drop for Sandbox<'_> {
+    fn drop(&mut self) {
+        self.master.spare.lock().expect("no holder panics").extend(self.folder.take());
     }
 }
 

@@ -1,9 +1,11 @@
 //! Peaberry as users run it, with real javac, JUnit and Maven.
 
 mod bad_input;
+mod builds;
 mod cases;
 mod choosing;
 mod faults;
+mod fixture;
 mod laws;
 mod maven;
 mod support;

@@ -16,6 +16,7 @@ pub struct Project {
     folder: tempfile::TempDir,
     /// It has a space and an accent, as users' folders do.
     pub root: PathBuf,
+    pub environment: Vec<(&'static str, std::ffi::OsString)>,
 }
 
 pub struct Ended {
@@ -31,7 +32,8 @@ pub fn repository(path: &str) -> PathBuf {
 impl Project {
     pub fn empty() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let project = Self { root: folder.path().join("my café"), folder };
+        let project =
+            Self { root: folder.path().join("my café"), folder, environment: Vec::new() };
         fs::create_dir(&project.root).unwrap();
         fs::create_dir(project.outside("tmp")).unwrap();
         project
@@ -83,13 +85,15 @@ impl Project {
         self.folder.path().join(name)
     }
 
-    pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_peaberry"));
+    pub fn tool(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).env("LC_ALL", "C.UTF-8").envs(self.environment.clone());
         command
-            .current_dir(&self.root)
-            .args(arguments)
-            .env("TMPDIR", self.outside("tmp"))
-            .env("LC_ALL", "C.UTF-8");
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.tool(env!("CARGO_BIN_EXE_peaberry"));
+        command.args(arguments).env("TMPDIR", self.outside("tmp"));
         command.arg("--cache-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command
     }
@@ -143,7 +147,10 @@ pub fn finish(command: &mut Command) -> Ended {
 fn files(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let entries = WalkDir::new(root)
         .into_iter()
-        .filter_entry(|it| it.depth() == 0 || it.file_name() != "target")
+        .filter_entry(|it| {
+            it.depth() == 0
+                || !["target", "build", ".gradle"].iter().any(|name| it.file_name() == *name)
+        })
         .flatten();
     entries
         .filter(|it| it.file_type().is_file())

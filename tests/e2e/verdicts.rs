@@ -167,3 +167,30 @@ fn verify_finds_a_wrong_verdict_and_redoes_a_stale_run() {
     project.class("A", &format!("// changed\n{CALC}"));
     assert_says(&project.expect(0, &["verify"]).out, &["Replayed 1 verdicts", "1 agree"]);
 }
+
+#[test]
+fn a_slow_loop_that_repeats_its_state_ends_before_its_time_is_up() {
+    let main = "static String wrap(String text, int width) { StringBuilder out = new StringBuilder();\nwhile (!text.isEmpty()) { out.append(text.repeat(20000).length());\ntext = text.substring(width - 1 == 0 ? 1 : 0); }\nreturn out.toString(); }";
+    let test = "@Test void wraps() { assertEquals(\"4000020000\", A.wrap(\"ab\", 1)); }";
+    let report = Project::of(main, test).run(&["--operators", "math"]);
+    assert_says(
+        mutant(&report, "width - 1", "width + 1")["reason"].as_str().unwrap(),
+        &["repeated its state"],
+    );
+}
+
+#[test]
+fn a_loop_that_only_seems_to_repeat_is_no_timeout() {
+    let main = "static long now() { return System.nanoTime(); }
+static void spin(long end, int n) { end += (n - 1) * 20_000_000L; while (now() < end) { } }
+static void pad(StringBuilder out, int n) { while (out.length() < (n - 2) * 50_000) out.append(' '); }
+static void drain(Iterator<?> all, int n) { while (n - 3 != 0 && all.hasNext()) all.next(); }
+static int count(int n) { int i = 0; while (i < 40) i++; return i; }
+static void again(int n) { for (int k = 0; k < (n - 4) * 2000; k++) count(1); }";
+    let test = "@Test void ends() { A.spin(A.now(), 1); A.pad(new StringBuilder(), 2); A.again(4);
+        A.drain(java.util.stream.Stream.generate(() -> 1).limit(90_000).iterator(), 3); }";
+    let report = Project::of(main, test).run(&["--operators", "math"]);
+    for n in 1..=4 {
+        assert_eq!(verdict(&report, &format!("n - {n}"), &format!("n + {n}")), "survived");
+    }
+}

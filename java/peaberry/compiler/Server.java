@@ -7,9 +7,11 @@ import com.sun.source.util.JavacTask;
 import com.sun.source.util.Trees;
 import java.io.File;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.Writer;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,11 +65,13 @@ public final class Server {
     File classes = Files.createDirectories(Paths.get(request.text())).toFile();
     File generated = Files.createDirectories(Paths.get(request.text())).toFile();
     int maxDepth = request.integer();
+    String module = request.text();
     List<String> paths = request.list();
     List<String> texts = request.list();
 
     DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
     List<Source> sources = new ArrayList<>();
+    Writer output = new StringWriter();
     JavacTask task;
     try {
       Charset charset = encoding.isEmpty() ? Charset.defaultCharset() : Charset.forName(encoding);
@@ -77,23 +81,38 @@ public final class Server {
         sources.add(
             text.isEmpty() ? new Source(path, charset) : new Source(path, text.substring(1)));
       }
+      // A module's patches can be set only once in a manager.
       StandardJavaFileManager files =
-          managers.computeIfAbsent(
-              options, unused -> javac.getStandardFileManager(null, Locale.ROOT, charset));
+          module.isEmpty()
+              ? managers.computeIfAbsent(
+                  options, unused -> javac.getStandardFileManager(null, Locale.ROOT, charset))
+              : javac.getStandardFileManager(null, Locale.ROOT, charset);
       files.setLocation(StandardLocation.CLASS_PATH, classPath);
-      files.setLocation(StandardLocation.SOURCE_PATH, List.of());
+      if (module.isEmpty()) {
+        files.setLocation(StandardLocation.SOURCE_PATH, List.of());
+      } else {
+        sources.add(new Source("/module-info.java", module));
+      }
       files.setLocation(StandardLocation.CLASS_OUTPUT, List.of(classes));
       files.setLocation(StandardLocation.SOURCE_OUTPUT, List.of(generated));
-      task =
-          (JavacTask)
-              javac.getTask(Writer.nullWriter(), files, diagnostics, options, null, sources);
+      task = (JavacTask) javac.getTask(output, files, diagnostics, options, null, sources);
     } catch (IllegalArgumentException | IOException refused) {
       return object("errors", List.of(error("", 0, "", refused.toString())));
     }
 
     List<Object> trees = new ArrayList<>();
     if (job.equals("compile")) {
-      task.call();
+      // javac would take a declaration there for the inputs' own, or write the stand-in over it.
+      Path declaration = classes.toPath().resolve("module-info.class");
+      byte[] own = Files.exists(declaration) ? Files.readAllBytes(declaration) : null;
+      Files.deleteIfExists(declaration);
+      if (!task.call() && errors(diagnostics).isEmpty()) {
+        throw new IllegalStateException("javac failed: " + output);
+      }
+      Files.deleteIfExists(declaration);
+      if (own != null) {
+        Files.write(declaration, own);
+      }
     } else if (job.equals("check")) {
       task.analyze();
     } else {
@@ -109,7 +128,7 @@ public final class Server {
       }
       task.analyze();
       boolean sound = errors(diagnostics).isEmpty();
-      for (int i = 0; sound && i < sources.size(); i++) {
+      for (int i = 0; sound && i < paths.size(); i++) {
         trees.add(new Attribution(task).export(sources.get(i), outlines.get(i)));
       }
     }

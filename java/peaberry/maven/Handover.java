@@ -3,6 +3,7 @@ package peaberry.maven;
 import static peaberry.wire.Json.object;
 
 import java.io.File;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -38,7 +39,7 @@ import peaberry.wire.Request;
  */
 public final class Handover extends AbstractMavenLifecycleParticipant {
   private static final List<String> PLUGINS =
-      Arrays.asList("maven-compiler-plugin", "maven-surefire-plugin");
+      Arrays.asList("maven-compiler-plugin", "maven-surefire-plugin", "maven-failsafe-plugin");
 
   // Maven sets these; see components.xml.
   private LifecycleExecutor lifecycle;
@@ -69,16 +70,14 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
 
   private Object describe(MavenSession session, MavenProject project) throws Exception {
     List<Object> executions = new ArrayList<>();
+    List<String> plugins = new ArrayList<>();
+    String phase = session.getUserProperties().getProperty("peaberry.phase");
     if (!project.getPackaging().equals("pom")) {
       for (MojoExecution execution :
-          lifecycle.calculateExecutionPlan(session, "test").getMojoExecutions()) {
+          lifecycle.calculateExecutionPlan(session, phase).getMojoExecutions()) {
+        plugins.add(execution.getArtifactId() + ":" + execution.getGoal());
         if (PLUGINS.contains(execution.getArtifactId())) {
-          ExpressionEvaluator evaluator =
-              new PluginParameterExpressionEvaluator(session, execution);
-          executions.add(
-              object(
-                  "goal", execution.getGoal(),
-                  "configuration", evaluate(execution.getConfiguration(), evaluator)));
+          executions.add(describe(session, execution));
         }
       }
     }
@@ -102,23 +101,78 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
             artifact ->
                 managed.put(
                     artifact.getGroupId() + ":" + artifact.getArtifactId(), artifact.getVersion()));
-    Toolchain toolchain = toolchains.getToolchainFromBuildContext("jdk", session);
-    String java = toolchain == null ? null : toolchain.findTool("java");
+
     return object(
-        "name", project.getArtifactId(),
-        "directory", project.getBasedir(),
-        "build_directory", project.getBuild().getDirectory(),
-        "java", java != null ? java : new File(System.getProperty("java.home"), "bin/java"),
-        "main_roots", project.getCompileSourceRoots(),
-        "test_roots", project.getTestCompileSourceRoots(),
-        "main_classes", project.getBuild().getOutputDirectory(),
-        "test_classes", project.getBuild().getTestOutputDirectory(),
-        "local_repository", session.getLocalRepository().getBasedir(),
-        "properties", strings(project.getProperties()),
-        "user_properties", strings(session.getUserProperties()),
-        "managed_versions", managed,
-        "dependencies", dependencies,
-        "executions", executions);
+        "name",
+        project.getArtifactId(),
+        "directory",
+        project.getBasedir(),
+        "build_directory",
+        project.getBuild().getDirectory(),
+        "java",
+        java(session, null),
+        "default_encoding",
+        Charset.defaultCharset().name(),
+        "plugins",
+        plugins,
+        "main_roots",
+        project.getCompileSourceRoots(),
+        "test_roots",
+        project.getTestCompileSourceRoots(),
+        "main_classes",
+        project.getBuild().getOutputDirectory(),
+        "test_classes",
+        project.getBuild().getTestOutputDirectory(),
+        "local_repository",
+        session.getLocalRepository().getBasedir(),
+        "properties",
+        strings(project.getProperties()),
+        "user_properties",
+        strings(session.getUserProperties()),
+        "managed_versions",
+        managed,
+        "dependencies",
+        dependencies,
+        "executions",
+        executions);
+  }
+
+  private Object describe(MavenSession session, MojoExecution execution)
+      throws ExpressionEvaluationException {
+    ExpressionEvaluator evaluator = new PluginParameterExpressionEvaluator(session, execution);
+    List<String> added = new ArrayList<>();
+    execution
+        .getPlugin()
+        .getDependencies()
+        .forEach(
+            it -> added.add(it.getGroupId() + ":" + it.getArtifactId() + ":" + it.getVersion()));
+    return object(
+        "id",
+        execution.getExecutionId(),
+        "goal",
+        execution.getGoal(),
+        "version",
+        execution.getVersion(),
+        "java",
+        java(session, execution.getConfiguration().getChild("jdkToolchain")),
+        "dependencies",
+        added,
+        "configuration",
+        evaluate(execution.getConfiguration(), evaluator));
+  }
+
+  /** That of the toolchain that a plug-in asks for, or else of the build's, or else Maven's own. */
+  private Object java(MavenSession session, Xpp3Dom wanted) {
+    List<Toolchain> found = new ArrayList<>();
+    if (wanted != null && wanted.getChildCount() > 0) {
+      Map<String, String> requirements = new HashMap<>();
+      Arrays.stream(wanted.getChildren())
+          .forEach(it -> requirements.put(it.getName(), it.getValue()));
+      found.addAll(toolchains.getToolchains(session, "jdk", requirements));
+    }
+    found.add(toolchains.getToolchainFromBuildContext("jdk", session));
+    String java = found.get(0) == null ? null : found.get(0).findTool("java");
+    return java != null ? java : new File(System.getProperty("java.home"), "bin/java");
   }
 
   private static Map<String, String> strings(Map<?, ?> properties) {

@@ -18,10 +18,25 @@ public final class Woven$ {
 
   private Woven$() {}
 
-  public static void tick() {
-    if (--Loops.left < 0) {
-      Loops.exhausted();
-    }
+  /** Counts an iteration, and tells whether the loop is to call {@link #watch}. */
+  public static boolean tick() {
+    return --Loops.left < Loops.alarm && Loops.alarmed();
+  }
+
+  public static Loops.Watch watch(Loops.Watch earlier, Object... variables) {
+    Loops.Watch watch = earlier == null ? new Loops.Watch() : earlier;
+    watch.see(variables);
+    return watch;
+  }
+
+  /** What a loop only appends to is no part of its state, if appending does nothing else. */
+  public static Object unlessSink(Object target) {
+    Class<?> type = target == null ? null : target.getClass();
+    return type == StringBuilder.class
+            || type == StringBuffer.class
+            || type == java.io.StringWriter.class
+        ? type
+        : target;
   }
 
   public static void reach(int site) {

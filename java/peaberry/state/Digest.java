@@ -27,13 +27,17 @@ final class Digest {
 
   /** A graph too large to follow is taken to differ from every other. */
   long value() {
-    return seen.size() > maxObjects ? System.nanoTime() : hash;
+    return isComplete() ? hash : System.nanoTime();
+  }
+
+  boolean isComplete() {
+    return seen.size() <= maxObjects;
   }
 
   void add(long label, Cell root) {
     hash = mix(hash, label);
     Deque<Cell> pending = new ArrayDeque<>();
-    for (Cell cell = root; cell != null && seen.size() <= maxObjects; cell = pending.poll()) {
+    for (Cell cell = root; cell != null && isComplete(); cell = pending.poll()) {
       hash = mix(hash, cell.primitiveHash());
       for (Object object : cell.references()) {
         hash = mix(hash, object == null ? 0 : visit(object, pending));

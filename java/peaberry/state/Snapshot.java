@@ -9,6 +9,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import peaberry.runtime.Initialisers;
 import peaberry.runtime.Switch;
@@ -84,7 +85,7 @@ public final class Snapshot implements Initialisers.Listener {
     }
   }
 
-  private Nature nature(Object object) {
+  Nature nature(Object object) {
     return natures.computeIfAbsent(object.getClass(), type -> Nature.of(type, isProjects));
   }
 
@@ -145,8 +146,19 @@ public final class Snapshot implements Initialisers.Listener {
   }
 
   /** A hash of what differs, but for the fields of one test class, which other tests do not see. */
-  public synchronized long digest(String testClass, int maxObjects) {
-    Digest digest = new Digest(saved, this::nature, maxObjects);
+  public long digest(String testClass, int maxObjects) {
+    return digestOfChanges(testClass, this::nature, maxObjects).value();
+  }
+
+  /** Whether static fields hold collections whose changes go unseen. */
+  synchronized boolean missesCollections() {
+    return unsavable.stream()
+        .anyMatch(it -> it instanceof Iterable || it instanceof Map || it instanceof Readable);
+  }
+
+  synchronized Digest digestOfChanges(
+      String testClass, Function<Object, Nature> natures, int maxObjects) {
+    Digest digest = new Digest(saved, natures, maxObjects);
     for (int i = 0; i < cells.size(); i++) {
       String owner = owners.get(i);
       if (cells.get(i).changed()
@@ -157,7 +169,7 @@ public final class Snapshot implements Initialisers.Listener {
     }
     ThreadLocals.valuesOf(threadLocals)
         .forEach((index, value) -> digest.add(~index, Cell.of(new Object[] {value})));
-    return digest.value();
+    return digest;
   }
 
   /** Puts everything back, and tells whether that removed every trace of the mutant. */

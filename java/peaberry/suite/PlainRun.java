@@ -3,13 +3,8 @@ package peaberry.suite;
 import static peaberry.wire.Json.object;
 
 import java.io.PrintStream;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.TestExecutionResult;
-import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import peaberry.wire.Channel;
@@ -24,9 +19,8 @@ public final class PlainRun {
     Channel channel = new Channel();
     Request request = channel.receive();
     Platform platform = new Platform(request);
-    List<DiscoverySelector> classes = new ArrayList<>();
-    request.list().forEach(name -> classes.add(DiscoverySelectors.selectClass(name)));
-    Set<String> leftOut = new HashSet<>(request.list());
+    List<String> classes = request.list();
+    List<String> leftOut = request.list();
     TestExecutionListener listener =
         new TestExecutionListener() {
           @Override
@@ -45,9 +39,9 @@ public final class PlainRun {
           }
         };
     try {
-      org.junit.platform.launcher.Launcher launcher = Platform.launcher();
+      org.junit.platform.launcher.Launcher launcher = platform.launcher();
       channel.send("started");
-      launcher.execute(platform.request(classes, leftOut), listener);
+      launcher.execute(platform.request(classes, List.of(), leftOut), listener);
       channel.send("finished");
     } catch (Throwable fatal) {
       fatal.printStackTrace(errors);

@@ -7,18 +7,19 @@ import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestEngine;
 import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
 import org.junit.platform.launcher.PostDiscoveryFilter;
-import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.core.LauncherConfig;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 import peaberry.wire.Request;
@@ -26,22 +27,32 @@ import peaberry.wire.Request;
 /** The JUnit Platform, set up as the project's build has it. */
 public final class Platform {
   private final List<String> parameters;
-  private final List<String> includedTags;
-  private final List<String> excludedTags;
+
   private final List<String> includedEngines;
   private final List<String> excludedEngines;
+  private final Selection selection;
+  private final List<TestEngine> ownEngines = new ArrayList<>();
 
   /** Also sets the tests' system properties and silences their output. */
-  public Platform(Request settings) {
+  public Platform(Request settings) throws ReflectiveOperationException {
     List<String> properties = settings.list();
     for (int i = 0; i < properties.size(); i += 2) {
       System.setProperty(properties.get(i), properties.get(i + 1));
     }
     parameters = settings.list();
-    includedTags = settings.list();
-    excludedTags = settings.list();
+
     includedEngines = settings.list();
     excludedEngines = settings.list();
+    selection = new Selection(settings);
+    if (settings.flag()) {
+      // It is compiled only for projects that have TestNG.
+      Class<?> engine = Class.forName("peaberry.testng.Engine");
+      ownEngines.add(
+          (TestEngine)
+              engine
+                  .getConstructor(Selection.class, Request.class)
+                  .newInstance(selection, settings));
+    }
     System.setOut(silent());
     System.setErr(silent());
   }
@@ -56,41 +67,40 @@ public final class Platform {
   }
 
   /** One session where the platform has them, so that engines are not loaded for each request. */
-  public static Launcher launcher() throws ReflectiveOperationException {
+  public Launcher launcher() throws ReflectiveOperationException {
+    LauncherConfig config =
+        LauncherConfig.builder().addTestEngines(ownEngines.toArray(new TestEngine[0])).build();
     try {
-      Object session = LauncherFactory.class.getMethod("openSession").invoke(null);
+      Object session =
+          LauncherFactory.class.getMethod("openSession", LauncherConfig.class).invoke(null, config);
       Class<?> type = Class.forName("org.junit.platform.launcher.LauncherSession");
       return (Launcher) type.getMethod("getLauncher").invoke(session);
     } catch (NoSuchMethodException before18) {
-      return LauncherFactory.create();
+      return LauncherFactory.create(config);
     }
   }
 
-  /** A request for the selected tests, but for those whose unique ids are left out. */
+  /**
+   * A request for classes by name and for tests by unique id, but for the ids that are left out.
+   */
   public LauncherDiscoveryRequest request(
-      List<? extends DiscoverySelector> selectors, Set<String> leftOut) {
+      List<String> classes, List<String> ids, List<String> leftOut) {
+    List<DiscoverySelector> selectors = selection.selectors(classes);
+    ids.forEach(id -> selectors.add(DiscoverySelectors.selectUniqueId(id)));
+    selection.leaveOut(leftOut);
     LauncherDiscoveryRequestBuilder request =
         LauncherDiscoveryRequestBuilder.request().selectors(selectors);
     for (int i = 0; i < parameters.size(); i += 2) {
       request.configurationParameter(parameters.get(i), parameters.get(i + 1));
     }
-    if (!includedTags.isEmpty()) {
-      request.filters(TagFilter.includeTags(includedTags));
-    }
-    if (!excludedTags.isEmpty()) {
-      request.filters(TagFilter.excludeTags(excludedTags));
-    }
+
     if (!includedEngines.isEmpty()) {
       request.filters(EngineFilter.includeEngines(includedEngines));
     }
     if (!excludedEngines.isEmpty()) {
       request.filters(EngineFilter.excludeEngines(excludedEngines));
     }
-    if (!leftOut.isEmpty()) {
-      request.filters(
-          (PostDiscoveryFilter)
-              test -> FilterResult.includedIf(!leftOut.contains(test.getUniqueId().toString())));
-    }
+    request.filters((PostDiscoveryFilter) test -> FilterResult.includedIf(selection.admits(test)));
     return request.build();
   }
 

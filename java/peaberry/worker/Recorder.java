@@ -68,7 +68,8 @@ final class Recorder implements TestExecutionListener {
       return;
     }
     for (Annotation annotation : type.getAnnotations()) {
-      if (annotation.annotationType().getName().startsWith("org.junit.")) {
+      String name = annotation.annotationType().getName();
+      if (name.startsWith("org.junit.") || name.startsWith("spock.")) {
         annotations.add(annotation.toString());
       } else {
         noteAnnotations(annotation.annotationType(), seen);

@@ -3,18 +3,16 @@ package peaberry.worker;
 import static peaberry.wire.Json.object;
 
 import java.io.PrintStream;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.junit.platform.engine.DiscoverySelector;
-import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.Launcher;
 import peaberry.runtime.Initialisers;
 import peaberry.runtime.Loops;
 import peaberry.runtime.Probe;
 import peaberry.runtime.Switch;
 import peaberry.state.Leftovers;
+import peaberry.state.LoopState;
 import peaberry.state.Snapshot;
 import peaberry.suite.Platform;
 import peaberry.wire.Channel;
@@ -34,6 +32,7 @@ public final class Worker {
   private final List<String> classFolders;
   private final Set<String> projectClasses;
   private final List<String> withoutInitialiser;
+  private final Set<String> predictableClasses;
   private final Leftovers leftovers = new Leftovers();
 
   private ClassLoader warmLoader;
@@ -44,12 +43,13 @@ public final class Worker {
   private boolean probing;
   private boolean spoiled;
 
-  private Worker(Channel channel, Request settings) {
+  private Worker(Channel channel, Request settings) throws ReflectiveOperationException {
     this.channel = channel;
     platform = new Platform(settings);
     classFolders = settings.list();
     projectClasses = new HashSet<>(settings.list());
     withoutInitialiser = settings.list();
+    predictableClasses = new HashSet<>(settings.list());
     Probe.define(settings.text(), settings.text());
   }
 
@@ -95,7 +95,7 @@ public final class Worker {
     }
     Initialisers.listen(snapshot);
     Thread.currentThread().setContextClassLoader(loader);
-    warmLauncher = Platform.launcher();
+    warmLauncher = platform.launcher();
   }
 
   private void trial(Request begin, Thread.UncaughtExceptionHandler fatal) throws Exception {
@@ -152,7 +152,7 @@ public final class Worker {
 
   private void serveRuns() {
     try {
-      Launcher launcher = fresh ? Platform.launcher() : warmLauncher;
+      Launcher launcher = fresh ? platform.launcher() : warmLauncher;
       for (Request request;
           (request = channel.receive()) != null && request.text().equals("run"); ) {
         run(launcher, request);
@@ -171,16 +171,19 @@ public final class Worker {
 
   private void run(Launcher launcher, Request request) {
     List<String> classes = request.list();
-    List<DiscoverySelector> selectors = new ArrayList<>();
-    classes.forEach(name -> selectors.add(DiscoverySelectors.selectClass(name)));
-    request.list().forEach(id -> selectors.add(DiscoverySelectors.selectUniqueId(id)));
-    Set<String> leftOut = new HashSet<>(request.list());
-    Loops.limit(Long.parseLong(request.text()), () -> channel.send("runaway"));
+    List<String> ids = request.list();
+    List<String> leftOut = request.list();
+    // The static state of newly loaded classes is not followed.
+    Loops.limit(
+        Long.parseLong(request.text()),
+        Long.parseLong(request.text()),
+        fresh ? variables -> null : new LoopState(snapshot, predictableClasses),
+        channel::send);
     boolean wantsDigest = request.flag();
 
     Recorder recorder = new Recorder(channel, probing, this::state);
     try {
-      launcher.execute(platform.request(selectors, leftOut), recorder);
+      launcher.execute(platform.request(classes, ids, leftOut), recorder);
     } catch (Throwable thrown) {
       recorder.escaped(thrown);
     }

@@ -65,8 +65,7 @@ fn take<'a>(report: &'a Report, prefix: &str) -> Result<Option<&'a Entry>> {
 
 /// Looks among the mutants of all operators, and the last run's hand-written ones.
 fn find(options: &Options, last: &Report, prefix: &str) -> Result<(Entry, Vec<u8>)> {
-    let mut options =
-        Options::default().overridden_by(&last.options)?.overridden_by(&options.to_json())?;
+    let mut options = options.continuing(&last.options, options)?;
     options.target = take(last, prefix)?.map(|it| globset::escape(&it.file)).into_iter().collect();
     let options = Options {
         operators: vec![Set::All.name().into()],

@@ -18,17 +18,9 @@ pub fn verify(mut given: Options, ids: &[String]) -> Result<u8> {
     // Here these two choose among the run's verdicts, not among the mutants of a run.
     let (sample, seed) = (given.sample.take(), given.seed.take().unwrap_or(0));
     let configured = given.clone().resolve()?;
-    let asked = configured.recorded();
-    // The run's options hold, but for those on the command line.
-    let with_options_of = |last: &Option<Report>| -> Result<Options> {
-        let mut recorded = last.as_ref().map(|it| it.options.clone()).unwrap_or_default();
-        given
-            .recorded()
-            .as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(key, _)| recorded[key] = asked[key].clone());
-        configured.overridden_by(&recorded)
+    let with_options_of = |last: &Option<Report>| match last {
+        Some(last) => configured.continuing(&last.options, &given),
+        None => Ok(configured.clone()),
     };
     let session = Session::open(&with_options_of(&report_before_build(&configured)?)?, true)?;
     let last = Report::load(&session.out)?;

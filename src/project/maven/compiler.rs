@@ -5,54 +5,68 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use regex::RegexSet;
 
-use super::Fetch;
 use super::model::{Described, Setting};
-use crate::jvm::join_paths;
+use crate::jvm::{Jdk, join_paths};
+use crate::project::libraries::Fetch;
 use crate::project::test_classes::ant_pattern;
-use crate::project::{SourceSet, java_sources};
+use crate::project::{SourceSet, all_files_below, files_below};
 
 pub fn main_sources(module: &Described, fetch: Fetch) -> Result<SourceSet> {
     let libraries =
         module.dependencies.iter().filter(|it| !matches!(&*it.scope, "test" | "runtime"));
-    let class_path =
-        [module.main_classes.clone()].into_iter().chain(libraries.map(|it| it.file.clone()));
-    source_set(module, false, class_path.collect(), fetch)
+    source_set(module, false, libraries.map(|it| it.file.clone()).collect(), fetch)
 }
 
 pub fn test_sources(module: &Described, fetch: Fetch) -> Result<SourceSet> {
     let libraries = module.dependencies.iter().map(|it| it.file.clone());
-    let class_path =
-        [module.test_classes.clone(), module.main_classes.clone()].into_iter().chain(libraries);
-    source_set(module, true, class_path.collect(), fetch)
+    source_set(
+        module,
+        true,
+        [module.main_classes.clone()].into_iter().chain(libraries).collect(),
+        fetch,
+    )
 }
 
 fn source_set(
     module: &Described,
     of_tests: bool,
-    class_path: Vec<PathBuf>,
+    libraries: Vec<PathBuf>,
     fetch: Fetch,
 ) -> Result<SourceSet> {
-    let (goal, skip, roots) = if of_tests {
-        ("testCompile", "skip", &module.test_roots)
+    let (goal, skip, roots, classes) = if of_tests {
+        ("testCompile", "skip", &module.test_roots, &module.test_classes)
     } else {
-        ("compile", "skipMain", &module.main_roots)
+        ("compile", "skipMain", &module.main_roots, &module.main_classes)
     };
     let unset = Setting::default();
-    let mut settings = module
-        .executions_of(goal)
-        .map(|it| &it.configuration)
-        .filter(|it| it.flag(skip) != Some(true));
+    let mut executions =
+        module.executions_of(goal).filter(|it| it.configuration.flag(skip) != Some(true));
     // Further executions compile the module declaration, or the later parts of a multi-release jar.
-    let builds_classes = |it: &&Setting| {
+    let builds_classes = |it: &Setting| {
         it.flag("multiReleaseOutput") != Some(true) && it.list("includes") != ["module-info.java"]
     };
-    let settings = Settings { of: settings.find(builds_classes).unwrap_or(&unset), of_tests };
+    let execution = executions.find(|it| builds_classes(&it.configuration));
+    let settings = Settings { of: execution.map_or(&unset, |it| &it.configuration), of_tests };
+    let forked = settings
+        .of
+        .text("executable")
+        .filter(|it| settings.of.flag("fork") == Some(true) && it.contains('/'));
+    let jdk =
+        Jdk::of_tool(forked.map_or(execution.map_or(&module.java, |it| &it.java), Path::new))?;
     Ok(SourceSet {
-        files: settings.files(&module.directory, roots)?,
-        classes: class_path[0].clone(),
-        class_path,
+        processed: settings
+            .processor_output()
+            .into_iter()
+            .flat_map(|it| files_below(it, "java"))
+            .collect(),
         options: settings.options(module, fetch)?,
-        encoding: settings.of.text("encoding").map(str::to_owned),
+        encoding: Some(settings.of.text("encoding").unwrap_or(&module.default_encoding).to_owned()),
+        ..SourceSet::new(
+            jdk,
+            settings.files(&module.directory, roots)?,
+            classes.clone(),
+            &libraries,
+        )
     })
 }
 
@@ -75,6 +89,16 @@ impl Settings<'_> {
         self.of.text(&self.own_name(name)).or(self.of.text(name))
     }
 
+    fn processor_output(&self) -> Option<&Path> {
+        self.of
+            .text(if self.of_tests {
+                "generatedTestSourcesDirectory"
+            } else {
+                "generatedSourcesDirectory"
+            })
+            .map(Path::new)
+    }
+
     fn files(&self, directory: &Path, roots: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let patterns = |name| {
             RegexSet::new(
@@ -85,11 +109,7 @@ impl Settings<'_> {
             )
         };
         let (includes, excludes) = (patterns("includes")?, patterns("excludes")?);
-        let processed = self.of.text(if self.of_tests {
-            "generatedTestSourcesDirectory"
-        } else {
-            "generatedSourcesDirectory"
-        });
+        let processed = self.processor_output();
         let configured: Vec<_> =
             self.of.list("compileSourceRoots").iter().map(|root| directory.join(root)).collect();
         let mut files = Vec::new();
@@ -101,7 +121,12 @@ impl Settings<'_> {
                     && (includes.is_empty() || includes.is_match(&name))
                     && !excludes.is_match(&name)
             };
-            files.extend(java_sources(root).into_iter().filter(wanted));
+            files.extend(all_files_below(root).filter(wanted));
+        }
+        // The plug-ins for other languages do not always tell Maven of their folders.
+        let usual = directory.join(if self.of_tests { "src/test" } else { "src/main" });
+        for (language, extension) in [("kotlin", "kt"), ("groovy", "groovy"), ("scala", "scala")] {
+            files.extend(files_below(&usual.join(language), extension));
         }
         files.sort();
         files.dedup();
@@ -142,7 +167,7 @@ impl Settings<'_> {
             .of
             .children_of("annotationProcessorPaths")
             .iter()
-            .map(|path| coordinates(path, module))
+            .map(|path| module.coordinates(path))
             .collect();
         if !paths.is_empty() {
             options.extend([
@@ -167,18 +192,5 @@ impl Settings<'_> {
             }
         }
         Ok(options)
-    }
-}
-
-fn coordinates(path: &Setting, module: &Described) -> String {
-    let part = |name| path.text(name).unwrap_or_default();
-    let name = format!("{}:{}", part("groupId"), part("artifactId"));
-    let version = path
-        .text("version")
-        .or(module.managed_versions.get(&name).map(String::as_str))
-        .unwrap_or_default();
-    match path.text("classifier") {
-        Some(classifier) => format!("{name}:jar:{classifier}:{version}"),
-        None => format!("{name}:{version}"),
     }
 }

@@ -2,51 +2,64 @@
 
 mod compiler;
 mod model;
+mod patterns;
 mod session;
 mod surefire;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Loader, Module, Project};
-use crate::jvm::{Helpers, Jdk};
+use super::{Build, Loader, Module, Project, Tool, plugins};
 use session::Session;
 
-pub(super) fn load(root: &Path, loader: &Loader) -> Result<Project> {
-    let (mut session, described) = Session::start(root, "process-test-classes", loader.helpers)?;
+pub(super) fn load(build: &Build, loader: &Loader) -> Result<Project> {
+    // The settings of the plug-ins up to this phase are handed over, though none runs past the compiling.
+    let planned = loader
+        .tests
+        .as_ref()
+        .map_or("test-compile", |it| if it.integration { "integration-test" } else { "test" });
+    let arguments = [
+        loader.build_arguments,
+        &[format!("-Dpeaberry.phase={planned}"), "process-test-classes".into()],
+    ]
+    .concat();
+    let (mut session, described) = Session::start(build, &arguments, loader.helpers)?;
     let mut modules = Vec::new();
-    for (index, module) in
-        described.iter().enumerate().filter(|(_, module)| !module.executions.is_empty())
-    {
+    for (index, module) in described.iter().enumerate() {
+        if loader.tests.is_some() {
+            plugins::refuse_unsupported(&module.name, &module.plugins)?;
+        }
+        if module.executions.is_empty() {
+            continue;
+        }
         let mut fetch = |wanted: &[String]| session.fetch(index, wanted);
-        let jdk = Jdk::of_tool(&module.java)?;
         modules.push(Module {
+            name: module.name.clone(),
             directory: module.directory.clone(),
             build_directory: module.build_directory.clone(),
             main: compiler::main_sources(module, &mut fetch)?,
-            test: compiler::test_sources(module, &mut fetch)?,
-            tests: if loader.needs_tests {
-                surefire::test_jvm(module, &jdk, &mut fetch)?
-            } else {
-                None
-            },
-            jdk,
+            other_sets: vec![compiler::test_sources(module, &mut fetch)?],
+            tests: surefire::test_jvms(module, &mut fetch)?,
         });
     }
-    let top = described.iter().find(|module| module.directory == root);
-    let build_directory =
-        top.map_or_else(|| root.join("target"), |module| module.build_directory.clone());
-    Ok(Project { root: root.to_owned(), build_directory, modules, is_built: true })
+    let own = described.iter().find(|module| module.directory == build.root);
+    Ok(Project {
+        root: build.root.clone(),
+        top: build.top.clone(),
+        build_directory: own
+            .map_or_else(|| build.usual_build_directory(), |it| it.build_directory.clone()),
+        modules,
+        is_built: true,
+    })
 }
 
 /// Fetches jars for a project that has no build, through the user's own Maven settings.
-pub(super) fn fetch(coordinates: &[String], helpers: &Helpers) -> Result<Vec<PathBuf>> {
-    let folder = tempfile::tempdir()?;
+pub(super) fn fetch(coordinates: &[String], loader: &Loader) -> Result<Vec<PathBuf>> {
+    let folder = tempfile::tempdir_in(loader.scratch)?;
     let pom = "<project><modelVersion>4.0.0</modelVersion><groupId>peaberry</groupId><artifactId>fetch</artifactId><version>1</version><packaging>pom</packaging></project>";
     std::fs::write(folder.path().join("pom.xml"), pom)?;
-    Session::start(folder.path(), "validate", helpers)?.0.fetch(0, coordinates)
+    let build = Build { tool: Tool::Maven, root: folder.path().into(), top: folder.path().into() };
+    let arguments = ["-Dpeaberry.phase=validate".into(), "validate".into()];
+    Session::start(&build, &arguments, loader.helpers)?.0.fetch(0, coordinates)
 }
-
-/// Takes Maven coordinates, and gives their jars with all that those need.
-type Fetch<'a> = &'a mut dyn FnMut(&[String]) -> Result<Vec<PathBuf>>;

@@ -11,6 +11,9 @@ pub struct Described {
     pub directory: PathBuf,
     pub build_directory: PathBuf,
     pub java: PathBuf,
+    pub default_encoding: String,
+    /// Each `artifact:goal` of the plan.
+    pub plugins: Vec<String>,
     pub main_roots: Vec<PathBuf>,
     pub test_roots: Vec<PathBuf>,
     pub main_classes: PathBuf,
@@ -33,7 +36,13 @@ pub struct Dependency {
 
 #[derive(Deserialize)]
 pub struct Execution {
+    pub id: String,
     pub goal: String,
+    pub version: String,
+    /// That of the toolchain in force.
+    pub java: PathBuf,
+    /// The coordinates of what the POM adds to the plug-in.
+    pub dependencies: Vec<String>,
     pub configuration: Setting,
 }
 
@@ -46,6 +55,18 @@ pub struct Setting {
 }
 
 impl Described {
+    /// Of a library that a plug-in's configuration names.
+    pub fn coordinates(&self, library: &Setting) -> String {
+        let part = |name| library.text(name).unwrap_or_default();
+        let name = format!("{}:{}", part("groupId"), part("artifactId"));
+        let managed = self.managed_versions.get(&name).map(String::as_str);
+        let version = library.text("version").or(managed).unwrap_or_default();
+        match library.text("classifier") {
+            Some(classifier) => format!("{name}:jar:{classifier}:{version}"),
+            None => format!("{name}:{version}"),
+        }
+    }
+
     pub fn executions_of(&self, goal: &'static str) -> impl Iterator<Item = &Execution> {
         self.executions.iter().filter(move |execution| execution.goal == goal)
     }

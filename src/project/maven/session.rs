@@ -2,26 +2,31 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 
 use super::model::Described;
 use crate::fault::{project_fault, usage};
 use crate::jvm::{Helper, Helpers, Jdk, Process, Request};
-use crate::project::files_below;
-
-/// A first build downloads everything that it needs.
-const DEADLINE: Duration = Duration::from_secs(2 * 60 * 60);
+use crate::project::load::{BUILD_DEADLINE as DEADLINE, launcher};
+use crate::project::{Build, files_below};
 
 pub struct Session(Process);
 
 impl Session {
-    pub fn start(root: &Path, phase: &str, helpers: &Helpers) -> Result<(Self, Vec<Described>)> {
+    pub fn start(
+        build: &Build,
+        arguments: &[String],
+        helpers: &Helpers,
+    ) -> Result<(Self, Vec<Described>)> {
         let extension =
-            helpers.classes(Helper::Maven, &Jdk::of_environment()?, "", || libraries(root))?;
-        let mut maven = command(root)?;
-        maven.arg(format!("-Dmaven.ext.class.path={}", extension.display())).args(["-q", phase]);
+            helpers.classes(Helper::Maven, &Jdk::of_environment()?, "", || libraries(build))?;
+        let mut maven = command(build)?;
+        maven
+            .arg(format!("-Dmaven.ext.class.path={}", extension.display()))
+            .arg("-q")
+            .args(arguments);
         let mut process = Process::spawn(maven, None)?;
         match process.receive(Instant::now() + DEADLINE)? {
             Ok(modules) => Ok((Self(process), modules)),
@@ -47,26 +52,18 @@ impl Session {
     }
 }
 
-fn command(root: &Path) -> Result<Command> {
-    let wrapper = root.join("mvnw");
-    let mut maven = if wrapper.is_file() {
-        // A checkout often loses the wrapper's permission to execute.
-        let mut shell = Command::new("/bin/sh");
-        shell.arg(wrapper);
-        shell
-    } else {
-        Command::new(which::which("mvn").map_err(|_| usage!("Maven is not installed: `mvn` is not on PATH and the project has no `mvnw`. Install Maven 3.8 or newer"))?)
-    };
+fn command(build: &Build) -> Result<Command> {
+    let mut maven = launcher(build, "mvnw", "mvn").ok_or_else(|| usage!("Maven is not installed: `mvn` is not on PATH and the project has no `mvnw`. Install Maven 3.8 or newer"))?;
     // Maven is done before the optimising compiler pays. The user's own flags come later, and win.
     let options =
         format!("-XX:TieredStopAtLevel=1 {}", std::env::var("MAVEN_OPTS").unwrap_or_default());
-    maven.current_dir(root).env("MAVEN_OPTS", options).arg("-B");
+    maven.env("MAVEN_OPTS", options).arg("-B");
     Ok(maven)
 }
 
 /// Maven's own jars, to compile the extension against.
-fn libraries(root: &Path) -> Result<Vec<PathBuf>> {
-    let mut maven = command(root)?;
+fn libraries(build: &Build) -> Result<Vec<PathBuf>> {
+    let mut maven = command(build)?;
     maven.arg("--version");
     let ended = Process::spawn(maven, None)?.wait(DEADLINE);
     let home = ended.output.lines().find_map(|line| line.strip_prefix("Maven home: "));

@@ -1,4 +1,4 @@
-//! Surefire's configuration, as the settings of a test JVM.
+//! The configuration of Surefire and Failsafe, as the settings of test JVMs.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,143 +6,172 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use regex::{Captures, Regex};
 
-use super::Fetch;
-use super::model::{Described, Setting};
+use super::model::{Described, Execution, Setting};
+use super::patterns::{self, category_expression};
 use crate::fault::project_fault;
 use crate::jvm::Jdk;
-use crate::project::test_classes::{ant_pattern, surefire_pattern};
-use crate::project::{Platform, TestClasses, TestJvm, junit};
+use crate::project::frameworks::{self, Runs};
+use crate::project::libraries::Fetch;
+use crate::project::test_classes::ant_pattern;
+use crate::project::test_jvm::is_coverage_agent;
+use crate::project::{Filter, ModuleRoot, Platform, TestJvm, TestNg};
 
-const DEFAULT_INCLUDES: [&str; 4] =
-    ["**/Test*.java", "**/*Test.java", "**/*Tests.java", "**/*TestCase.java"];
-const DEFAULT_EXCLUDES: [&str; 1] = ["**/*$*"];
-
-/// Settings that change which tests run or how, and that Peaberry has no counterpart for.
-const UNSUPPORTED: [&str; 3] =
-    ["suiteXmlFiles", "dependenciesToScan", "additionalClasspathDependencies"];
-
-pub fn test_jvm(module: &Described, jdk: &Jdk, fetch: Fetch) -> Result<Option<TestJvm>> {
-    let skipped = |it: &Setting| {
-        ["skip", "skipTests", "skipExec"].iter().any(|name| it.flag(name) == Some(true))
+pub fn test_jvms(module: &Described, fetch: Fetch) -> Result<Vec<TestJvm>> {
+    let is_skipped = |it: &&Execution| {
+        ["skip", "skipTests", "skipExec", "skipITs"]
+            .iter()
+            .any(|name| it.configuration.flag(name) == Some(true))
     };
-    let executions: Vec<_> =
-        module.executions_of("test").filter(|it| !skipped(&it.configuration)).collect();
-    let Some(execution) = executions.first() else {
-        return Ok(None);
+    let executions = module.executions_of("test").chain(module.executions_of("integration-test"));
+    executions
+        .filter(|it| !is_skipped(it))
+        .filter_map(|it| test_jvm(module, it, fetch).transpose())
+        .collect()
+}
+
+/// None if the execution has no classes to run.
+fn test_jvm(module: &Described, execution: &Execution, fetch: Fetch) -> Result<Option<TestJvm>> {
+    let (settings, is_failsafe) = (&execution.configuration, execution.goal != "test");
+    let folder = |name, usual: &PathBuf| {
+        settings.text(name).map_or(usual.clone(), |it| module.directory.join(it))
     };
-    let settings = &execution.configuration;
-    let classes = test_classes(module, settings)?;
+    let (tests, main) = (
+        folder("testClassesDirectory", &module.test_classes),
+        folder("classesDirectory", &module.main_classes),
+    );
+    let (classes, by_name) = patterns::choose(module, settings, tests.clone(), is_failsafe)?;
     if classes.names().is_empty() {
         return Ok(None);
     }
-    let is_set =
-        |name: &&str| settings.text(name).is_some() || !settings.children_of(name).is_empty();
-    let unsupported = UNSUPPORTED.into_iter().find(is_set).map(|name| format!("`{name}`"));
-    let unsupported = unsupported
-        .or((executions.len() > 1).then(|| "more than one execution".into()))
-        .or((settings.flag("reuseForks") == Some(false)).then(|| "`reuseForks=false`".into()));
-    if let Some(what) = unsupported {
-        return Err(project_fault!(
-            "module {} configures Surefire with {what}, which Peaberry cannot honour, so its verdicts would not be the build's",
-            module.name
-        ));
+    let mut class_path = [vec![tests.clone(), main.clone()], libraries(module, settings)?].concat();
+    let added = settings.children_of("additionalClasspathDependencies").iter();
+    let added: Vec<_> = added.map(|it| module.coordinates(it)).collect();
+    if !added.is_empty() {
+        class_path.extend(fetch(&added)?);
     }
-
-    let completed = junit::complete(&class_path(module, settings)?, false, |wanted| fetch(wanted))?;
-    let working_directory = module
-        .directory
-        .join(settings.text("workingDirectory").map(first_fork).unwrap_or_default());
+    let engines: Vec<_> =
+        execution.dependencies.iter().filter(|it| it.contains("-engine:")).cloned().collect();
+    if !engines.is_empty() {
+        frameworks::add_missing(&mut class_path, fetch(&engines)?);
+    }
+    let runs = provider(execution, &class_path);
+    // With no fork, tests run in Maven's own JVM, which takes no flags.
+    let forks =
+        settings.text("forkCount") != Some("0") && settings.text("forkMode") != Some("never");
     let mut flags = Vec::from_iter(
         (settings.flag("enableAssertions") != Some(false)).then(|| "-ea".to_owned()),
     );
-    flags.extend(arg_line(module, settings)?);
-    flags.extend(
-        completed.flags.into_iter().filter(|flag| !flags.contains(flag)).collect::<Vec<_>>(),
-    );
+    flags.extend(arg_line(module, settings)?.into_iter().filter(|_| forks));
     let removed =
         settings.list("excludedEnvironmentVariables").into_iter().map(|name| (name, None));
-    let tags = |name| settings.list(name);
-    Ok(Some(TestJvm {
-        jdk: settings.text("jvm").map_or(Ok(jdk.clone()), |java| Jdk::of_tool(Path::new(java)))?,
-        class_path: completed.class_path,
+    let set =
+        settings.map("environmentVariables").map(|(name, value)| (name, Some(first_fork(&value))));
+    let mut jvm = TestJvm {
+        name: format!("{} ({})", module.name, execution.id),
+        jdk: Jdk::of_tool(settings.text("jvm").map_or(&execution.java, Path::new))?,
+        class_path,
+        // Surefire has this setting since 3.0, and in 2.21 began to use the module path regardless.
+        module_root: module_root(main, tests).filter(|_| {
+            forks
+                && settings.flag("useModulePath").unwrap_or(
+                    execution.version.starts_with("2.2") && !execution.version.starts_with("2.20"),
+                )
+        }),
         flags,
         properties: system_properties(module, settings)?,
-        environment: removed
-            .chain(
-                settings
-                    .map("environmentVariables")
-                    .map(|(name, value)| (name, Some(first_fork(&value)))),
-            )
-            .collect(),
-        working_directory,
+        environment: removed.chain(set).collect(),
+        working_directory: module
+            .directory
+            .join(settings.text("workingDirectory").map(first_fork).unwrap_or_default()),
         classes,
-        platform: Platform {
-            version: completed.version,
-            parameters: properties(
-                settings
-                    .map("properties")
-                    .find(|(key, _)| key == "configurationParameters")
-                    .unwrap_or_default()
-                    .1
-                    .as_bytes(),
-            )?,
-            included_tags: tags("groups"),
-            excluded_tags: tags("excludedGroups"),
-            included_engines: settings.list("includeJUnit5Engines"),
-            excluded_engines: settings.list("excludeJUnit5Engines"),
-        },
-    }))
+        isolates_classes: forks
+            && (settings.flag("reuseForks") == Some(false)
+                || matches!(settings.text("forkMode"), Some("always" | "pertest"))),
+        tolerates_failures: settings.flag("testFailureIgnore") == Some(true),
+        platform: platform(module, settings, runs, by_name)?,
+    };
+    frameworks::complete(&mut jvm, runs, fetch)?;
+    Ok(Some(jvm))
 }
 
-fn test_classes(module: &Described, settings: &Setting) -> Result<TestClasses> {
-    let listed = |name: &str, defaults: &[&str]| -> Result<Vec<String>> {
-        let mut patterns = settings.list(name);
-        if let Some(file) = settings.text(&format!("{name}File")) {
-            let text = std::fs::read_to_string(module.directory.join(file))?;
-            patterns.extend(text.lines().filter(|line| !line.starts_with('#')).map(str::to_owned));
+/// Surefire takes the provider that the POM names, or else the first that fits the class path.
+fn provider(execution: &Execution, class_path: &[PathBuf]) -> Runs {
+    let names = |provider: &str| {
+        execution.dependencies.iter().any(|it| it.contains(&format!(":surefire-{provider}")))
+    };
+    let has_suites = !execution.configuration.list("suiteXmlFiles").is_empty();
+    match (names("junit-platform"), names("testng"), names("junit4") || names("junit3")) {
+        (false, false, false) => match frameworks::first_on(class_path) {
+            Runs::TestNg if !has_suites => Runs::TestNgAndJunit4,
+            runs => runs,
+        },
+        (true, false, false) => Runs::Platform,
+        (false, true, false) => Runs::TestNg,
+        (false, false, true) => Runs::Junit4,
+        _ => Runs::Everything,
+    }
+}
+
+fn module_root(main: PathBuf, tests: PathBuf) -> Option<ModuleRoot> {
+    let is_module = |folder: &Path| folder.join("module-info.class").is_file();
+    if is_module(&tests) {
+        Some(ModuleRoot { classes: tests, patch: None })
+    } else {
+        is_module(&main).then_some(ModuleRoot { classes: main, patch: Some(tests) })
+    }
+}
+
+fn platform(
+    module: &Described,
+    settings: &Setting,
+    runs: Runs,
+    mut filter: Filter,
+) -> Result<Platform> {
+    let property =
+        |name: &str| settings.map("properties").find(|it| it.0 == name).unwrap_or_default().1;
+    let (included, excluded) = (settings.list("groups"), settings.list("excludedGroups"));
+    let mut testng = TestNg {
+        suite_files: settings
+            .list("suiteXmlFiles")
+            .iter()
+            .map(|it| module.directory.join(it))
+            .collect(),
+        listeners: property("listener")
+            .split(',')
+            .map(str::trim)
+            .filter(|it| !it.is_empty())
+            .map(str::to_owned)
+            .collect(),
+        ..TestNg::default()
+    };
+    match runs {
+        Runs::TestNg | Runs::TestNgAndJunit4 => {
+            (testng.included_groups, testng.excluded_groups) = (included, excluded)
         }
-        // An empty `<exclude/>` is the usual way to drop the defaults.
-        let unset =
-            patterns.is_empty() && (name == "includes" || settings.children_of(name).is_empty());
-        Ok(if unset { defaults.iter().map(|it| it.to_string()).collect() } else { patterns })
-    };
-    let (includes, excludes) = match settings.text("test") {
-        Some(only) => (vec![only.to_owned()], Vec::new()),
-        None => (listed("includes", &DEFAULT_INCLUDES)?, listed("excludes", &DEFAULT_EXCLUDES)?),
-    };
-    let order = settings.text("runOrder").unwrap_or("filesystem");
-    let folder = settings
-        .text("testClassesDirectory")
-        .map_or(module.test_classes.clone(), |it| module.directory.join(it));
-    let mut classes = TestClasses {
-        folder,
-        includes: Vec::new(),
-        excludes: Vec::new(),
-        sorted: order != "filesystem",
-        reversed: order == "reversealphabetical",
-    };
-    for (patterns, excluding) in [(includes, false), (excludes, true)] {
-        let each = patterns.iter().flat_map(|it| {
-            if it.starts_with("%regex[") { vec![it.as_str()] } else { it.split(',').collect() }
-        });
-        for pattern in each.map(str::trim).filter(|it| !it.is_empty()) {
-            if pattern.contains('#') {
-                return Err(project_fault!(
-                    "Surefire's pattern `{pattern}` picks single methods, which Peaberry cannot honour"
-                ));
-            }
-            let list = if excluding || pattern.starts_with('!') {
-                &mut classes.excludes
-            } else {
-                &mut classes.includes
-            };
-            list.push(surefire_pattern(pattern.trim_start_matches('!'))?);
+        Runs::Junit4 => {
+            let expressions =
+                |groups: Vec<String>| groups.iter().map(|it| category_expression(it)).collect();
+            (filter.included_tags, filter.excluded_tags) =
+                (expressions(included), expressions(excluded));
+            filter.are_categories = true;
+        }
+        Runs::Platform | Runs::Everything => {
+            (filter.included_tags, filter.excluded_tags) = (included, excluded)
         }
     }
-    Ok(classes)
+    // Naming tests turns the suite files off.
+    testng.suite_files.retain(|_| settings.text("test").is_none());
+    Ok(Platform {
+        parameters: properties(property("configurationParameters").as_bytes())?,
+        filters: vec![filter],
+        included_engines: settings.list("includeJUnit5Engines"),
+        excluded_engines: settings.list("excludeJUnit5Engines"),
+        testng: Some(testng),
+        ..Platform::default()
+    })
 }
 
-fn class_path(module: &Described, settings: &Setting) -> Result<Vec<PathBuf>> {
+fn libraries(module: &Described, settings: &Setting) -> Result<Vec<PathBuf>> {
     let excluded = settings.list("classpathDependencyExcludes");
     let excluded =
         regex::RegexSet::new(excluded.iter().map(|it| format!("^{}$", ant_pattern(it))))?;
@@ -162,15 +191,14 @@ fn class_path(module: &Described, settings: &Setting) -> Result<Vec<PathBuf>> {
         .list("additionalClasspathElements")
         .into_iter()
         .map(|it| module.directory.join(it));
-    let own = [module.test_classes.clone(), module.main_classes.clone()];
-    Ok(own.into_iter().chain(libraries.map(|it| it.file.clone())).chain(added).collect())
+    Ok(libraries.map(|it| it.file.clone()).chain(added).collect())
 }
 
 fn arg_line(module: &Described, settings: &Setting) -> Result<Vec<String>> {
     let late = Regex::new(r"@\{([^}]+)\}")?;
-    let line =
-        late.replace_all(settings.text("argLine").unwrap_or_default(), |found: &Captures| {
-            module.properties.get(&found[1]).cloned().unwrap_or_else(|| found[0].to_owned())
+    let line = late
+        .replace_all(settings.text("argLine").unwrap_or_default(), |found: &Captures| {
+            module.properties.get(&found[1]).cloned().unwrap_or_default()
         });
     // Surefire knows quotes but, unlike a shell, no escapes and no comments.
     let word = Regex::new(r#"(?:"[^"]*"|'[^']*'|[^\s"'])+"#)?;
@@ -178,8 +206,7 @@ fn arg_line(module: &Described, settings: &Setting) -> Result<Vec<String>> {
     let line = first_fork(&line);
     let words =
         word.find_iter(&line).map(|it| quoted.replace_all(it.as_str(), "$1$2").into_owned());
-    // A coverage agent would add members to the classes, and write into the project.
-    Ok(words.filter(|flag| !(flag.starts_with("-javaagent:") && flag.contains("jacoco"))).collect())
+    Ok(words.filter(|flag| !is_coverage_agent(flag)).collect())
 }
 
 /// In the order in which Surefire lets them override each other.
@@ -192,9 +219,10 @@ fn system_properties(module: &Described, settings: &Setting) -> Result<BTreeMap<
         all.extend(properties(&bytes)?);
     }
     all.extend(settings.map("systemPropertyVariables"));
-    all.extend(
-        module.user_properties.clone().into_iter().filter(|(key, _)| key != "maven.ext.class.path"),
-    );
+    if settings.flag("promoteUserPropertiesToSystemProperties") != Some(false) {
+        let is_ours = |key: &str| ["maven.ext.class.path", "peaberry.phase"].contains(&key);
+        all.extend(module.user_properties.clone().into_iter().filter(|(key, _)| !is_ours(key)));
+    }
     all.insert("basedir".into(), module.directory.display().to_string());
     all.insert("localRepository".into(), module.local_repository.clone());
     Ok(all.into_iter().map(|(key, value)| (key, first_fork(&value))).collect())

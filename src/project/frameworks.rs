@@ -3,13 +3,15 @@
 //! Jars are known by what they hold, never by what they are called.
 
 use std::collections::HashMap;
-use std::fs::File;
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use zip::ZipArchive;
 
+use super::TestJvm;
+use super::libraries::Fetch;
+use super::test_classes::open_jar;
 use crate::fault::project_fault;
 
 /// For a project that brings no part of the platform. It runs on Java 8 and takes JUnit 4.12.
@@ -28,9 +30,12 @@ enum Part {
     Hamcrest,
     OpenTest,
     AttachAgent,
+    PlatformRunner,
+    TestNg,
+    TestNgEngine,
 }
 
-const MARKERS: [(Part, &str); 11] = [
+const MARKERS: [(Part, &str); 14] = [
     (Part::Launcher, "org/junit/platform/launcher/Launcher.class"),
     (Part::PlatformEngine, "org/junit/platform/engine/TestEngine.class"),
     (Part::Commons, "org/junit/platform/commons/JUnitException.class"),
@@ -43,12 +48,21 @@ const MARKERS: [(Part, &str); 11] = [
     (Part::Hamcrest, "org/hamcrest/Matcher.class"),
     (Part::OpenTest, "org/opentest4j/AssertionFailedError.class"),
     (Part::AttachAgent, "net/bytebuddy/agent/Installer.class"),
+    (Part::PlatformRunner, "org/junit/platform/runner/JUnitPlatform.class"),
+    (Part::TestNg, "org/testng/TestNG.class"),
+    (Part::TestNgEngine, "org/junit/support/testng/engine/TestNGTestEngine.class"),
 ];
 
-pub struct Completed {
-    pub class_path: Vec<PathBuf>,
-    pub version: String,
-    pub flags: Vec<String>,
+/// Whose tests the build runs, of the frameworks on the class path.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Runs {
+    /// The engines that are there.
+    Platform,
+    /// With JUnit 3.
+    Junit4,
+    TestNg,
+    TestNgAndJunit4,
+    Everything,
 }
 
 /// Where each part first stands on a class path, and the manifest there.
@@ -58,9 +72,7 @@ impl Parts {
     fn on(class_path: &[PathBuf]) -> Self {
         let mut parts = HashMap::new();
         for entry in class_path {
-            let mut jar = File::open(entry)
-                .ok()
-                .and_then(|file| ZipArchive::new(std::io::BufReader::new(file)).ok());
+            let mut jar = open_jar(entry);
             for (part, class) in MARKERS {
                 let holds = jar.as_ref().map_or_else(
                     || entry.join(class).is_file(),
@@ -84,6 +96,10 @@ impl Parts {
         self.0.contains_key(&part)
     }
 
+    fn has_any(&self, parts: &[Part]) -> bool {
+        parts.iter().any(|part| self.has(*part))
+    }
+
     fn attribute(&self, part: Part, name: &str) -> Option<&str> {
         self.0.get(&part)?.1.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
     }
@@ -96,13 +112,38 @@ impl Parts {
     }
 }
 
-pub fn has_framework(class_path: &[PathBuf]) -> bool {
+pub fn any_on(class_path: &[PathBuf]) -> bool {
+    Parts::on(class_path).has_any(&[
+        Part::JupiterApi,
+        Part::OldJunit,
+        Part::PlatformEngine,
+        Part::TestNg,
+    ])
+}
+
+/// The first of the JUnit Platform, TestNG and JUnit 4 that a class path holds.
+pub fn first_on(class_path: &[PathBuf]) -> Runs {
     let parts = Parts::on(class_path);
-    [Part::JupiterApi, Part::OldJunit, Part::PlatformEngine].into_iter().any(|part| parts.has(part))
+    if parts.has_any(&[Part::JupiterApi, Part::PlatformEngine]) && !parts.has(Part::PlatformRunner)
+    {
+        // With the API alone, Surefire brings the engines, that for JUnit 4 included.
+        if parts.has(Part::JupiterApi)
+            && !parts.has(Part::JupiterEngine)
+            && !parts.has(Part::TestNg)
+        {
+            Runs::Everything
+        } else {
+            Runs::Platform
+        }
+    } else if parts.has(Part::TestNg) {
+        Runs::TestNg
+    } else {
+        Runs::Junit4
+    }
 }
 
 /// What a plain folder gets when it names no test framework.
-pub fn default_frameworks() -> Vec<String> {
+pub fn defaults() -> Vec<String> {
     vec![
         format!("org.junit.jupiter:junit-jupiter:{}", engine_version(DEFAULT_PLATFORM)),
         "junit:junit:4.13.2".into(),
@@ -114,38 +155,53 @@ fn engine_version(platform: &str) -> String {
     platform.strip_prefix("1.").map_or_else(|| platform.to_owned(), |rest| format!("5.{rest}"))
 }
 
-/// `fetch` takes Maven coordinates and gives their jars with all that those need. With
-/// `beside_platform`, JUnit 4's tests run even where the project has an engine but not theirs.
-pub fn complete(
-    class_path: &[PathBuf],
-    beside_platform: bool,
-    fetch: impl FnOnce(&[String]) -> Result<Vec<PathBuf>>,
-) -> Result<Completed> {
-    let parts = Parts::on(class_path);
-    if !has_framework(class_path) {
+/// Adds the launcher and engines that the tests need, and keeps other frameworks' tests from running.
+pub fn complete(jvm: &mut TestJvm, runs: Runs, fetch: Fetch) -> Result<()> {
+    let parts = Parts::on(&jvm.class_path);
+    let jupiter = parts.has(Part::JupiterApi) && matches!(runs, Runs::Platform | Runs::Everything);
+    let vintage = parts.has(Part::OldJunit) && !matches!(runs, Runs::Platform | Runs::TestNg);
+    let testng = parts.has(Part::TestNg)
+        && match runs {
+            Runs::Everything => !parts.has(Part::TestNgEngine),
+            runs => matches!(runs, Runs::TestNg | Runs::TestNgAndJunit4),
+        };
+    if !(jupiter || vintage || testng || parts.has(Part::PlatformEngine)) {
         return Err(project_fault!(
-            "the tests' class path holds neither JUnit nor an engine of the JUnit Platform, so there are no tests that Peaberry can run"
+            "the tests of {} have neither JUnit, TestNG nor an engine of the JUnit Platform on their class path, so Peaberry cannot run them",
+            jvm.name
         ));
     }
     let version = parts.platform_version();
     let engines = engine_version(&version);
-    let mut wanted = Vec::new();
-    if !parts.has(Part::Launcher) {
-        wanted.push(format!("org.junit.platform:junit-platform-launcher:{version}"));
-    }
-    if parts.has(Part::JupiterApi) && !parts.has(Part::JupiterEngine) {
-        wanted.push(format!("org.junit.jupiter:junit-jupiter-engine:{engines}"));
-    }
-    let needs_vintage = parts.has(Part::OldJunit)
-        && !parts.has(Part::VintageEngine)
-        && (beside_platform || !parts.has(Part::PlatformEngine));
-    if needs_vintage {
-        wanted.push(format!("org.junit.vintage:junit-vintage-engine:{engines}"));
+    let wanted = [
+        (true, Part::Launcher, format!("org.junit.platform:junit-platform-launcher:{version}")),
+        (jupiter, Part::JupiterEngine, format!("org.junit.jupiter:junit-jupiter-engine:{engines}")),
+        (vintage, Part::VintageEngine, format!("org.junit.vintage:junit-vintage-engine:{engines}")),
+    ];
+    let missing = wanted.into_iter().filter(|(is_needed, part, _)| *is_needed && !parts.has(*part));
+    let missing: Vec<_> = missing.map(|it| it.2).collect();
+    if !missing.is_empty() {
+        add_missing(&mut jvm.class_path, fetch(&missing)?);
     }
 
-    let mut class_path = class_path.to_vec();
-    let fetched = if wanted.is_empty() { Vec::new() } else { fetch(&wanted)? };
-    for jar in fetched {
+    let platform = &mut jvm.platform;
+    if !matches!(runs, Runs::Platform | Runs::Everything) {
+        let engines = [(vintage, "junit-vintage"), (testng, "peaberry-testng")];
+        platform.included_engines =
+            engines.iter().filter(|it| it.0).map(|it| it.1.into()).collect();
+    }
+    platform.testng = testng.then(|| platform.testng.take().unwrap_or_default());
+    let testng_manifest = parts.0.get(&Part::TestNg).filter(|_| testng).map_or("", |it| &it.1);
+    platform.version = format!("{version} {testng_manifest}");
+    let agent = attach_agent(&parts).map(|jar| format!("-javaagent:{}", jar.display()));
+    jvm.flags.extend(agent.filter(|it| !jvm.flags.contains(it)));
+    Ok(())
+}
+
+/// Leaves out the jars of which the class path has its own version.
+pub fn add_missing(class_path: &mut Vec<PathBuf>, jars: Vec<PathBuf>) {
+    let parts = Parts::on(class_path);
+    for jar in jars {
         let brought = Parts::on(std::slice::from_ref(&jar));
         if brought.has(Part::Junit4) && !parts.has(Part::Junit4) {
             // A newer JUnit 4 runs the tests of an older one, and the engine needs it.
@@ -158,14 +214,6 @@ pub fn complete(
             class_path.push(jar);
         }
     }
-    Ok(Completed {
-        class_path,
-        version,
-        flags: attach_agent(&parts)
-            .map(|jar| format!("-javaagent:{}", jar.display()))
-            .into_iter()
-            .collect(),
-    })
 }
 
 /// Mockito attaches Byte Buddy's agent through files in the system's temporary folder, which a
