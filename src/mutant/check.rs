@@ -1,6 +1,6 @@
 //! Asks javac which doubtful edits compile, many at a time.
 //!
-//! An edit to a method is tried on a renamed copy of the method, so one pass judges all of those.
+//! An edit to a member is tried on a copy under another name, so one pass judges all of those.
 //! Any other edit is made in place, one to a file in each pass.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -14,7 +14,7 @@ use super::doubt::is_doubtful;
 use super::{File, Mutant};
 use crate::project::Project;
 use crate::syntax::{
-    Compilers, Diagnostic, Input, Job, Node, Piece, Role, SymbolKind, line_starts, pieces,
+    Compilers, Diagnostic, Input, Job, Kind, Node, Piece, Role, SymbolKind, line_starts, pieces,
 };
 
 /// Keeps javac's memory within bounds when a huge method is copied many times.
@@ -157,17 +157,23 @@ impl Draft {
         queue.retain(|at| {
             let edit = &mutants[*at].edit;
             let member = file.tree.node(edit.node).outer_member();
-            let name = name_end(member).filter(|name| *name <= edit.span.start && *room > 0);
-            if let Some(name) = name {
+            let renaming = renaming(member, *at).filter(|it| it.0 <= edit.span.start && *room > 0);
+            if let Some((name, mark)) = renaming {
                 let head = source.text[member.span().start..name]
                     .replace("@Override", "")
                     .replace("@java.lang.Override", "");
                 let copy = format!(
-                    "\n{head}${at}{}\n",
+                    "\n{head}{mark}{}\n",
                     edit.applied_within(source, name..member.span().end)
                 );
                 *room = room.saturating_sub(copy.len());
-                splices.push((member.span().end..member.span().end, copy, Some(*at)));
+                // Before a field, the copy can read just the fields that it can.
+                let place = if member.kind() == Kind::Variable {
+                    member.span().start
+                } else {
+                    member.span().end
+                };
+                splices.push((place..place, copy, Some(*at)));
                 return false;
             }
             // An edit in place could break the copies, so it waits until they are done.
@@ -214,12 +220,48 @@ impl Draft {
     }
 }
 
-/// Where a method's name ends. Constructors have no name to change.
-fn name_end(member: Node) -> Option<usize> {
-    let name = &member.symbol().filter(|it| it.kind == SymbolKind::Method)?.name;
-    let (result, body) = member.child(Role::ReturnType).zip(member.child(Role::Body))?;
-    let from = result.span().end;
-    let header = member.tree.source.text.get(from..body.span().start)?;
-    let mut code = pieces(header).into_iter().filter(|(piece, _)| *piece == Piece::Code);
-    code.find_map(|(_, span)| Some(from + span.start + header[span].find(name)? + name.len()))
+/// Where to insert what, to give the copy of a member a name or signature of its own.
+fn renaming(member: Node, copy: usize) -> Option<(usize, String)> {
+    let (symbol, body) =
+        member.symbol().zip(member.child(Role::Body).or(member.child(Role::Initializer)))?;
+    let after = |from: usize, to: usize, word: &str| {
+        let header = member.tree.source.text.get(from..to)?;
+        let mut code = pieces(header).into_iter().filter(|(piece, _)| *piece == Piece::Code);
+        code.find_map(|(_, span)| Some(from + span.start + header[span].find(word)? + word.len()))
+    };
+    // Other code may depend on a constant's value, and `int a, b;` cannot be copied by halves.
+    // javac reports only the first read of a field that has no value yet.
+    let stands_alone = || {
+        body.constant_variable().is_none()
+            && member.text().ends_with(';')
+            && !member.parent().children().any(|it| it.kind() == Kind::Variable && it.names_blank())
+    };
+    if symbol.kind != SymbolKind::Constructor {
+        let ty = member
+            .child(Role::ReturnType)
+            .or(member.child(Role::Type).filter(|_| stands_alone()))?;
+        let name = after(ty.span().end, body.span().start, &symbol.name)?;
+        return Some((name, format!("${copy}")));
+    }
+    let (class, from) = (
+        member.parent(),
+        member.child(Role::Modifiers).map_or(member.span().start, |it| it.span().end),
+    );
+    // A record has rules for each further constructor, and a receiver parameter has to come first.
+    if after(class.span().start, class.child(Role::Members)?.span().start, "record").is_some()
+        || after(from, body.span().start, "this").is_some()
+    {
+        return None;
+    }
+    // The copy's number, as the types of more parameters.
+    let digits = copy.to_string();
+    let marks = digits
+        .bytes()
+        .enumerate()
+        .map(|(at, digit)| format!("boolean{} ${at}", "[]".repeat((digit - b'0').into())));
+    let rest = if member.child(Role::Parameters).is_some() { "," } else { "" };
+    Some((
+        after(from, body.span().start, "(")?,
+        format!("char[][][] $, {}{rest}", marks.collect::<Vec<_>>().join(",")),
+    ))
 }
