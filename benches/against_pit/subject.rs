@@ -76,7 +76,8 @@ impl Release {
 
     fn keeps_test(&self, name: &Path) -> bool {
         let listed = name.iter().any(|part| self.test_folders.iter().any(|it| part == *it));
-        self.test_folders.is_empty() || listed
+        // It draws unseeded random numbers.
+        (self.test_folders.is_empty() || listed) && !name.ends_with("IntersectionResultTest.java")
     }
 
     fn download(&self, classifier: &str, project: &Path) -> Result<PathBuf> {

@@ -157,7 +157,8 @@ impl Draft {
         queue.retain(|at| {
             let edit = &mutants[*at].edit;
             let member = file.tree.node(edit.node).outer_member();
-            let renaming = renaming(member, *at).filter(|it| it.0 <= edit.span.start && *room > 0);
+            let renaming =
+                renaming(member, &edit.text, *at).filter(|it| it.0 <= edit.span.start && *room > 0);
             if let Some((name, mark)) = renaming {
                 let head = source.text[member.span().start..name]
                     .replace("@Override", "")
@@ -221,7 +222,7 @@ impl Draft {
 }
 
 /// Where to insert what, to give the copy of a member a name or signature of its own.
-fn renaming(member: Node, copy: usize) -> Option<(usize, String)> {
+fn renaming(member: Node, inserted: &str, copy: usize) -> Option<(usize, String)> {
     let (symbol, body) =
         member.symbol().zip(member.child(Role::Body).or(member.child(Role::Initializer)))?;
     let after = |from: usize, to: usize, word: &str| {
@@ -231,10 +232,13 @@ fn renaming(member: Node, copy: usize) -> Option<(usize, String)> {
     };
     // Other code may depend on a constant's value, and `int a, b;` cannot be copied by halves.
     // javac reports only the first read of a field that has no value yet.
+    let blanks =
+        || member.parent().children().filter(|it| it.names_blank()).filter_map(Node::symbol);
     let stands_alone = || {
         body.constant_variable().is_none()
             && member.text().ends_with(';')
-            && !member.parent().children().any(|it| it.kind() == Kind::Variable && it.names_blank())
+            && !body.facts().assigns_blank
+            && !blanks().any(|it| inserted.contains(&it.name))
     };
     if symbol.kind != SymbolKind::Constructor {
         let ty = member
