@@ -67,3 +67,13 @@ fn the_values_of_build_arguments_stay_out_of_the_report() {
     let again = project.expect(0, &["verify", "--build-arg", "-Dtoken=secret"]);
     assert!(again.out.contains("1 agree") && !again.err.contains("warning"));
 }
+
+#[test]
+fn a_long_chain_of_calls_does_not_overflow_mavens_stack() {
+    let project = Project::copy_of("examples/shop");
+    project.class(
+        "A",
+        &format!("Object f() {{ return new StringBuilder(){}; }}", ".append(1)".repeat(1500)),
+    );
+    assert_eq!(mutants(&project.list(&["--operators", "null-return", "--target", "A"])).len(), 1);
+}

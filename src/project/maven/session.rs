@@ -54,9 +54,12 @@ impl Session {
 
 fn command(build: &Build) -> Result<Command> {
     let mut maven = launcher(build, "mvnw", "mvn").ok_or_else(|| usage!("Maven is not installed: `mvn` is not on PATH and the project has no `mvnw`. Install Maven 3.8 or newer"))?;
-    // Maven is done before the optimising compiler pays. The user's own flags come later, and win.
-    let options =
-        format!("-XX:TieredStopAtLevel=1 {}", std::env::var("MAVEN_OPTS").unwrap_or_default());
+    // Maven is done before the optimising compiler pays. Without it, javac's frames need more stack.
+    // The user's own flags come later, and win.
+    let options = format!(
+        "-XX:TieredStopAtLevel=1 -Xss32m {}",
+        std::env::var("MAVEN_OPTS").unwrap_or_default()
+    );
     maven.env("MAVEN_OPTS", options).arg("-B");
     Ok(maven)
 }
