@@ -1,6 +1,6 @@
-//! Makes the replacements of `&&` and `||` that imply all others under weak mutation.
+//! Drops either operand of `&&` and `||`, or both.
 
-use crate::operators::rewrite::{keep, swap_operator, to_boolean};
+use crate::operators::rewrite::{keep, to_boolean};
 use crate::operators::{Edit, Operator, Set, Side};
 use crate::syntax::{BinaryOp, Node};
 
@@ -8,25 +8,15 @@ pub const OPERATOR: Operator = Operator {
     name: "logical",
     sets: &[Set::Default],
     strong: false,
-    summary: "Makes the replacements of `&&` and `||` that imply all others under weak mutation.",
+    summary: "Drops either operand of `&&` and `||`, or both.",
     example: "p = p && q;",
-    mutants: &["p = p;", "p = q;", "p = p == q;", "p = false;"],
+    mutants: &["p = p;", "p = q;", "p = false;"],
     mutate,
 };
 
+// `==` for `&&` and `!=` for `||` would complete the set, but real operands mostly exclude each other.
 fn mutate(node: Node) -> Option<Vec<Edit>> {
-    let (other, constant) = match node.binary_op()? {
-        BinaryOp::And => (BinaryOp::Eq, false),
-        BinaryOp::Or => (BinaryOp::Ne, true),
-        _ => return None,
-    };
-    // Between two boxes, `==` compares identities.
-    let compares_values = node.children().any(|it| it.primitive().is_some());
-    let swap = swap_operator(node, other).filter(|_| compares_values);
-    Some(
-        [keep(node, Side::Left), keep(node, Side::Right), swap, to_boolean(node, constant)]
-            .into_iter()
-            .flatten()
-            .collect(),
-    )
+    let constant = node.binary_op().filter(|it| it.short_circuits())? == BinaryOp::Or;
+    let edits = [keep(node, Side::Left), keep(node, Side::Right), to_boolean(node, constant)];
+    Some(edits.into_iter().flatten().collect())
 }

@@ -8,7 +8,7 @@ pub const OPERATOR: Operator = Operator {
     name: "relational",
     sets: &[Set::Default],
     strong: false,
-    summary: "Makes the three replacements of a comparison that imply all others under weak mutation.",
+    summary: "Makes the three replacements of a comparison that imply all others under weak mutation. It does not swap an order with `==` or `!=` against a constant or in a loop's condition, where that is mostly equivalent.",
     example: "p = a < b;",
     mutants: &["p = a <= b;", "p = a != b;", "p = false;"],
     mutate,
@@ -25,6 +25,18 @@ fn mutate(node: Node) -> Option<Vec<Edit>> {
         _ => return None,
     };
     let ordered = node.operand_type().is_some_and(Primitive::is_numeric);
-    let swaps = others.into_iter().filter(|_| ordered).map(|op| swap_operator(node, op));
+    let is_equality = |op| matches!(op, BinaryOp::Eq | BinaryOp::Ne);
+    // Sizes, indices and counters have a bound that they never pass, and codes have no order.
+    let is_bounded = node.children().any(|it| it.facts().constant)
+        || node
+            .ancestors()
+            .take_while(|it| it.is_expression())
+            .chain([node])
+            .any(Node::is_loop_condition);
+    let is_telling = |op: &BinaryOp| {
+        !is_bounded || !is_equality(*op) && !node.binary_op().is_some_and(is_equality)
+    };
+    let swaps =
+        others.into_iter().filter(|op| ordered && is_telling(op)).map(|op| swap_operator(node, op));
     Some(swaps.chain([to_boolean(node, constant)]).flatten().collect())
 }

@@ -1,0 +1,13 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>peaberry</groupId>
+  <artifactId>codenarc</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.codenarc</groupId>
+      <artifactId>CodeNarc</artifactId>
+      <version>3.7.0-groovy-4.0</version>
+    </dependency>
+  </dependencies>
+</project>
