@@ -14,18 +14,17 @@ const PREDICTABLE: [(&str, &str); 4] = [
     ),
     (
         "java.util.",
-        "Arrays Objects Collection List ArrayList LinkedList Set HashSet Map Map$Entry HashMap Iterator ListIterator Deque Queue ArrayDeque Stack Vector Optional",
+        "Arrays Objects Collection List ArrayList LinkedList Set HashSet Map Map$Entry HashMap Iterator ListIterator Deque Queue ArrayDeque Stack Vector Optional Locale",
     ),
     ("java.io.", "Reader StringReader BufferedReader Writer StringWriter"),
     ("java.math.", "BigInteger BigDecimal"),
 ];
 const UNPREDICTABLE: [&str; 4] = ["random", "wait", "isProbablePrime", "nextProbablePrime"];
 
-/// What those classes may call on objects of the project's.
-const CALLBACKS: [&str; 13] = [
+/// What those classes may call on objects of the project's, other than for a text to show.
+const CALLBACKS: [&str; 12] = [
     "equals",
     "hashCode",
-    "toString",
     "compareTo",
     "iterator",
     "hasNext",
@@ -38,12 +37,12 @@ const CALLBACKS: [&str; 13] = [
     "toArray",
 ];
 
-/// Code is open if it may run anything else. Methods count by name, which covers overriding.
+/// Code is open if it may run anything else.
 #[derive(Default)]
 pub struct Openness {
     /// The binary names of the classes whose source is known, and whose callbacks are not open.
     pub classes: HashSet<String>,
-    open_names: HashSet<String>,
+    open: HashSet<Key>,
 }
 
 impl Openness {
@@ -68,7 +67,21 @@ impl Openness {
                 return known;
             }
             for member in opened {
-                known.open_names.insert(key(member.method_name(), member.class_name()));
+                let constructors = member
+                    .parent()
+                    .children()
+                    .filter(|it| it.kind() == Kind::Method && it.method_name() == "<init>");
+                // A field's initialiser is part of each constructor.
+                let methods: Vec<_> = if member.kind() == Kind::Method {
+                    vec![member]
+                } else {
+                    constructors.collect()
+                };
+                known.open.extend(methods.iter().filter_map(|it| Some(key(it.tree, it.symbol()?))));
+                known.open.extend(
+                    (member.kind() != Kind::Method)
+                        .then(|| (member.class_name().to_owned(), "<init>".into(), 0)),
+                );
                 if CALLBACKS.contains(&member.method_name()) {
                     known.classes.remove(member.class_name());
                 }
@@ -77,7 +90,14 @@ impl Openness {
     }
 
     fn is_open(&self, code: Node) -> bool {
+        // What is thrown has no say in whether it is.
+        let mut skipped_to = 0;
         code.subtree().any(|node| match node.kind() {
+            _ if node.id < skipped_to => false,
+            Kind::Throw => {
+                skipped_to = node.id + node.subtree().count();
+                false
+            }
             Kind::Invocation | Kind::NewClass => {
                 node.symbol().is_none_or(|it| self.is_open_call(node.tree, it))
             }
@@ -100,7 +120,7 @@ impl Openness {
             && method.class.starts_with("java.")
             && method.class.ends_with("Exception");
         if self.classes.contains(&method.class) {
-            self.open_names.contains(&key(&method.name, &method.class))
+            self.open.contains(&key(tree, method))
         } else {
             let takes_code = tree.parameters_of(method).any(|it| {
                 it.erased.starts_with("java.util.function.") || it.erased == "java.util.Comparator"
@@ -131,7 +151,10 @@ impl Openness {
                 in_scope.iter().filter(|it| it.ty.erased == variable.ty.erased).count() > 1;
             if variable.is_blank {
                 is_derived(variable, &uses, body).then_some(())?;
-            } else if !has_twin && !uses.is_empty() && uses.iter().copied().all(only_appends) {
+            } else if !has_twin
+                && !uses.is_empty()
+                && uses.iter().all(|it| only_appends(*it) || is_on_the_way_out(*it, node))
+            {
                 roots.push(format!("{HOOKS}.unlessSink({name})"));
             } else {
                 roots.push(name.clone());
@@ -141,9 +164,13 @@ impl Openness {
     }
 }
 
-/// Constructors override nothing, so they count by class.
-fn key(method: &str, class: &str) -> String {
-    if method == "<init>" { class } else { method }.to_owned()
+/// The class, name and number of parameters. A method that can be overridden counts for all classes.
+type Key = (String, String, usize);
+
+fn key(tree: &Tree, method: &Symbol) -> Key {
+    let is_fixed = method.is_static || method.is_private || method.kind == SymbolKind::Constructor;
+    let class = if is_fixed { method.class.clone() } else { String::new() };
+    (class, method.name.clone(), tree.parameters_of(method).count())
 }
 
 fn is_predictable(member: &Symbol) -> bool {
@@ -168,6 +195,12 @@ fn is_derived(variable: &Variable, uses: &[Node], body: Node) -> bool {
         && rest.iter().all(|it| !it.is_target() && !assignment.contains(*it))
 }
 
+fn is_on_the_way_out(place: Node, around: Node) -> bool {
+    let within = || place.ancestors().take_while(|it| *it != around);
+    within().any(|it| matches!(it.kind(), Kind::Return | Kind::Throw))
+        && !within().any(|it| it.kind() == Kind::Try)
+}
+
 /// Whether this use of a variable can tell the loop nothing of what has been written to it.
 fn only_appends(mut receiver: Node) -> bool {
     while receiver.parent().role() == Role::MethodSelect
@@ -176,5 +209,4 @@ fn only_appends(mut receiver: Node) -> bool {
         receiver = receiver.parent().parent();
     }
     receiver.kind() == Kind::Invocation && receiver.is_discarded()
-        || receiver.parent().kind() == Kind::Return
 }
