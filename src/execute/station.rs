@@ -22,6 +22,8 @@ pub struct Floor<'a> {
     progress: &'a dyn Progress,
     /// Whether tests could meet outside their sandboxes: on a port, or in a folder that all may write.
     pub can_collide: AtomicBool,
+    /// Whether they seem to have done so.
+    has_collided: AtomicBool,
     /// Whether tests compute for long enough that the optimising compiler pays.
     pub optimising: AtomicBool,
     /// Whether newly loaded classes have been shown to start as fresh as those of a new JVM.
@@ -45,6 +47,7 @@ impl<'a> Floor<'a> {
             blueprint,
             progress,
             can_collide: can_collide.into(),
+            has_collided: false.into(),
             optimising: false.into(),
             can_reload,
             excused: OnceLock::new(),
@@ -142,6 +145,7 @@ impl<'a> Station<'a> {
     pub fn retire_all(&mut self) {
         self.retire();
         if self.has_sole_turn() {
+            self.floor.has_collided.store(true, Ordering::Relaxed);
             self.floor
                 .jvms
                 .lock()
@@ -207,7 +211,8 @@ impl<'a> Station<'a> {
         )?;
         floor.can_collide.fetch_or(trial.networked, Ordering::Relaxed);
         // Pools keep sockets for good reasons, so only those that could do harm cost the JVM.
-        let holds_port = (self.has_sole_turn() || !trial.passed())
+        let has_collided = floor.has_collided.load(Ordering::Relaxed);
+        let holds_port = (self.has_sole_turn() && has_collided || !trial.passed())
             && sockets.is_some_and(|before| worker.open_sockets() > before);
         self.worker = Some(worker)
             .filter(|it| {

@@ -111,11 +111,22 @@ pub fn installed(spec: &str) -> PathBuf {
         // Build tools would bring a JDK of their own.
         let ended = finish(create.args((!is_jdk).then_some("--no-deps")));
         assert_eq!(ended.status, 0, "{}", ended.err);
-if is_jdk {
-// The machine's own JDK knows the certificates of any mirror that Maven is sent to.
-let own = which::which("javac").unwrap().canonicalize().unwrap().ancestors().nth(2).unwrap().join("lib/security/cacerts");
-let trusted = prefix.join("lib/jvm/lib/security/cacerts");
-if own.is_file() { fs::remove_file(&trusted).unwrap(); fs::copy(own, trusted).unwrap(); } }
+        if is_jdk {
+            // The machine's own JDK knows the certificates of any mirror that Maven is sent to.
+            let own = which::which("javac")
+                .unwrap()
+                .canonicalize()
+                .unwrap()
+                .ancestors()
+                .nth(2)
+                .unwrap()
+                .join("lib/security/cacerts");
+            let trusted = prefix.join("lib/jvm/lib/security/cacerts");
+            if own.is_file() {
+                fs::remove_file(&trusted).unwrap();
+                fs::copy(own, trusted).unwrap();
+            }
+        }
     }
     if is_jdk { prefix.join("lib/jvm") } else { prefix }
 }
