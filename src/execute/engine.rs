@@ -68,17 +68,19 @@ pub fn run(context: &Context) -> Result<Findings> {
         }
         let master = context.copy_project()?;
         install(context, &build, &master)?;
+        let placed = || build.layout.placements.keys().map(|it| &mutants.all[*it]);
+        let is_any_seen = project.test_jvms().any(|jvm| placed().any(context.sight_of(jvm)));
         for jvm in project.test_jvms() {
+            let can_see = context.sight_of(jvm);
             let is_open = |mutant: &usize| {
-                context.can_see(jvm, &mutants.all[*mutant])
+                can_see(&mutants.all[*mutant])
                     && (context.settings.matrix
                         || !findings.outcomes[*mutant].verdict.is_detected())
             };
             let mut work = Vec::from_iter(build.layout.placements.clone());
             work.retain(|(mutant, _)| is_open(mutant));
             // Even with nothing to judge, a project without passing tests is an error.
-            if work.is_empty() && !(build.layout.placements.is_empty() && findings.tests.is_empty())
-            {
+            if work.is_empty() && (is_any_seen || !findings.tests.is_empty()) {
                 continue;
             }
             // In the order of the class path, which decides between classes of one name.

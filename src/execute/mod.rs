@@ -59,10 +59,10 @@ pub struct Settings {
 }
 
 impl Context<'_> {
-    /// Whether the mutant's classes are on the tests' class path.
-    fn can_see(&self, jvm: &TestJvm, mutant: &Mutant) -> bool {
-        jvm.class_path
-            .contains(&self.project.modules[self.mutants.files[mutant.file].module].main.classes)
+    /// Tells whether the tests could notice a mutant.
+    fn sight_of(&self, jvm: &TestJvm) -> impl Fn(&Mutant) -> bool {
+        let seen = self.project.modules_seen_by(jvm);
+        move |mutant| seen[self.mutants.files[mutant.file].module]
     }
 
     fn copy_project(&self) -> anyhow::Result<Master> {

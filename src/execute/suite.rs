@@ -13,6 +13,14 @@ const LOOP_FACTOR: u64 = 20;
 /// Watching costs time, so it starts only where a test loops more than it usually does.
 const UNWATCHED_LOOPS: u64 = 5_000;
 
+/// Words in the annotations of a class whose methods have a fixed order or share one instance. A
+/// runner may also check more when it runs them all, as Mockito's does for unused stubs.
+const JUDGED_WHOLE: [&str; 5] =
+    ["MethodOrder", "PER_CLASS", "TestClassOrder", "Stepwise", "RunWith"];
+
+/// Frameworks that keep the project's objects from one test to the next, where no snapshot reaches.
+const KEEP_CONTEXT: [&str; 3] = ["springframework", "micronaut", "quarkus"];
+
 /// A test method with all its invocations, or a whole class. Each class is the first of its units.
 pub type UnitId = usize;
 
@@ -27,8 +35,10 @@ pub struct Unit {
     pub is_stateful: bool,
     /// It ran some code only the first time, through state that cannot be put back.
     pub is_unrepeatable: bool,
-    /// A class whose methods have a fixed order or share one instance.
+    /// A class that may fail as a whole although each method passes by itself.
     pub is_ordered: bool,
+    /// A class that finds objects as earlier trials left them.
+    pub keeps_context: bool,
 }
 
 #[derive(Default)]
@@ -69,10 +79,9 @@ impl Suite {
             let class = suite.add_unit(None, "", name);
             suite.classes.push(class);
             let annotations = first[index].annotations.concat();
-            suite.units[class].is_ordered =
-                ["MethodOrder", "PER_CLASS", "TestClassOrder", "Stepwise"]
-                    .iter()
-                    .any(|it| annotations.contains(it));
+            suite.units[class].is_ordered = JUDGED_WHOLE.iter().any(|it| annotations.contains(it));
+            suite.units[class].keeps_context =
+                KEEP_CONTEXT.iter().any(|it| annotations.contains(it));
 
             let mut seen: HashMap<(UnitId, PointId), ([u64; 2], Infection)> = HashMap::new();
             let mut times: HashMap<UnitId, [u64; 2]> = HashMap::new();
@@ -155,6 +164,7 @@ impl Suite {
                 is_stateful: false,
                 is_unrepeatable: false,
                 is_ordered: false,
+                keeps_context: false,
             });
         }
         unit

@@ -16,7 +16,7 @@ use super::{Context, Verdict, on_threads, time_limit};
 use crate::fault::project_fault;
 use crate::mutant::Mutant;
 use crate::project::SourceSet;
-use crate::syntax::{Diagnostic, Job};
+use crate::syntax::{Contents, Diagnostic, Job};
 use crate::workspace::Sandbox;
 
 pub struct Replay {
@@ -48,8 +48,10 @@ pub fn replay(
         Diagnostic::summary(&errors)
     );
     let mut references = Vec::new();
-    for jvm in
-        context.project.test_jvms().filter(|jvm| chosen.iter().any(|it| context.can_see(jvm, it.0)))
+    for jvm in context
+        .project
+        .test_jvms()
+        .filter(|jvm| chosen.iter().map(|it| it.0).any(context.sight_of(jvm)))
     {
         let launch = Launch::new(context, jvm)?;
         let plain = PlainRun { left_out, limit: BASELINE_LIMIT, stops_at: &|it| !it.aborted };
@@ -115,7 +117,7 @@ fn replay_one(
             evidence: format!("it does not compile: {error}"),
         });
     }
-    for reference in references.iter().filter(|it| context.can_see(it.launch.jvm, mutant)) {
+    for reference in references.iter().filter(|it| context.sight_of(it.launch.jvm)(mutant)) {
         let kills = |it: &Mishap| !it.aborted && !reference.aborted.contains(&it.id);
         let plain = PlainRun { left_out, limit: time_limit(reference.usual), stops_at: &kills };
         let replay = describe(plain.run(&reference.launch, sandbox)?);
@@ -147,7 +149,7 @@ fn compile_all(
     sandbox: &Sandbox,
     mutant: Option<&Mutant>,
 ) -> Result<Vec<Diagnostic>> {
-    let folder = context.scratch.folder()?;
+    let copy = tempfile::NamedTempFile::new_in(context.scratch.path())?;
     let mut edited = None;
     if let Some(mutant) = mutant {
         let (source, span) = (&context.mutants.files[mutant.file].tree.source, &mutant.edit.span);
@@ -156,31 +158,26 @@ fn compile_all(
             source.stored_offset(span.start)..source.stored_offset(span.end),
             source.encode(&mutant.edit.text),
         );
-        let copy = folder.path().join(source.path.file_name().unwrap_or_default());
+
         std::fs::write(&copy, bytes)?;
-        edited = Some((&source.path, copy));
+        edited = Some(&source.path);
     }
     let mut compiled: Vec<&PathBuf> = Vec::new();
     for set in context.project.source_sets() {
-        let is_affected = edited.as_ref().is_none_or(|(file, _)| {
+        let is_affected = edited.is_none_or(|file| {
             set.files.contains(file) || set.class_path.iter().any(|it| compiled.contains(&it))
         });
         if !is_affected {
             continue;
         }
         compiled.push(&set.classes);
-        let in_copy = |path: &PathBuf| match &edited {
-            Some((file, copy)) if *file == path => copy.clone(),
-            _ => sandbox.path_of(path),
-        };
-        let copy = SourceSet {
-            class_path: set.class_path.iter().map(in_copy).collect(),
-            files: set.files.iter().map(in_copy).collect(),
-            ..set.clone()
-        };
-        let errors = context
-            .compilers
-            .compile(&Job::of_files(&copy, &copy.files), &in_copy(&set.classes))?;
+        let class_path = set.class_path.iter().map(|it| sandbox.path_of(it)).collect();
+        let in_copy = SourceSet { class_path, ..set.clone() };
+        let mut job = Job::of_files(&in_copy, &set.files);
+        if let Some(file) = edited {
+            job = job.with_edit(file, Contents::StoredAt(copy.path()));
+        }
+        let errors = context.compilers.compile(&job, &sandbox.path_of(&set.classes))?;
         if !errors.is_empty() {
             return Ok(errors);
         }

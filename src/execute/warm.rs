@@ -45,7 +45,8 @@ impl Judge<'_> {
             });
         }
         let repeats = |unit: &UnitId| {
-            !suite.methods(*unit).chain([*unit]).any(|it| suite.units[it].is_unrepeatable)
+            !suite.units[suite.class_of(*unit)].keeps_context
+                && !suite.methods(*unit).chain([*unit]).any(|it| suite.units[it].is_unrepeatable)
         };
         let mut is_settled = fresh_only.is_empty() && rest.iter().all(repeats);
         // Classes in which the mutant may pass something on to tests that never reach it.

@@ -14,7 +14,8 @@ use super::doubt::is_doubtful;
 use super::{File, Mutant};
 use crate::project::Project;
 use crate::syntax::{
-    Compilers, Diagnostic, Input, Job, Kind, Node, Piece, Role, SymbolKind, line_starts, pieces,
+    Compilers, Contents, Diagnostic, Input, Job, Kind, Node, Piece, Role, SymbolKind, line_starts,
+    pieces,
 };
 
 /// Keeps javac's memory within bounds when a huge method is copied many times.
@@ -51,9 +52,9 @@ pub fn retain_compiling(
                 .collect();
             let inputs = drafts.iter().map(|draft| Input {
                 path: &files[draft.file].tree.source.path,
-                text: Some(&draft.text),
+                contents: Contents::Text(&draft.text),
             });
-            let canary = Input { path: Path::new(CANARY.0), text: Some(CANARY.1) };
+            let canary = Input { path: Path::new(CANARY.0), contents: Contents::Text(CANARY.1) };
             let job =
                 Job { set: &module.main, inputs: inputs.chain([canary]).collect(), ahead: &[] };
             let errors = compilers.check(&job)?;

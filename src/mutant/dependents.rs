@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 
 use super::{File, HANDWRITTEN, Mutant};
 use crate::project::{Project, SourceSet};
-use crate::syntax::{Compilers, Diagnostic, Job, Kind, Node};
+use crate::syntax::{Compilers, Contents, Diagnostic, Job, Kind, Node};
 
 /// The name of the constant field whose value an edit changes.
 pub(super) fn changed_constant(node: Node<'_>) -> Option<&str> {
@@ -132,7 +132,8 @@ pub(super) fn compile_with_edit(
         let mut ahead = SourceSet::overridden(&set.class_path, Some(classes));
         ahead.retain(|it| it.starts_with(classes));
         let inputs = set.files.iter().filter(|it| files.contains(*it));
-        let job = Job { ahead: &ahead, ..Job::of_files(set, inputs) }.with_edit(path, text);
+        let job = Job { ahead: &ahead, ..Job::of_files(set, inputs) }
+            .with_edit(path, Contents::Text(text));
         let errors = compilers.compile(&job, &SourceSet::overrides(&set.classes, classes))?;
         if !errors.is_empty() {
             return Ok(errors);

@@ -10,7 +10,7 @@ use super::File;
 use crate::fault::{did_you_mean, usage};
 use crate::operators::{self, Change, Edit};
 use crate::project::Project;
-use crate::syntax::{Compilers, Diagnostic, Job, Source};
+use crate::syntax::{Compilers, Contents, Diagnostic, Job, Source};
 
 pub struct Handwritten {
     /// How the user named it.
@@ -158,20 +158,14 @@ impl Handwritten {
             }
             Form::Patched(bytes) => {
                 // javac decodes the patched file, just as it did the original.
-                let folder = tempfile::tempdir_in(scratch)?;
-                let copy = folder.path().join(self.path.file_name().unwrap_or_default());
+                let copy = tempfile::NamedTempFile::new_in(scratch)?;
                 fs::write(&copy, bytes)?;
                 let module = &project.modules[file.module];
-                let trees = compilers.analyse(&Job::of_files(&module.main, [&copy]));
+                let job = Job::of_files(&module.main, [&self.path]);
+                let trees =
+                    compilers.analyse(&job.with_edit(&self.path, Contents::StoredAt(copy.path())));
                 let trees = trees.map_err(|error| {
-                    usage!(
-                        "{}",
-                        error.to_string().replace(&*copy.to_string_lossy(), &file.name).replacen(
-                            "the sources do not",
-                            "it does not",
-                            1
-                        )
-                    )
+                    usage!("{}", error.to_string().replacen("the sources do not", "it does not", 1))
                 })?;
                 let mut edit =
                     Edit::new(root, root.span(), trees[0].source.text.clone(), Change::Other);

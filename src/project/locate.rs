@@ -71,9 +71,8 @@ impl Build {
         self.root.join(if self.tool == Tool::Gradle { "build" } else { "target" })
     }
 
-    /// The nearest script of this name, from where the tool is started upwards.
     pub(super) fn wrapper(&self, name: &str) -> Option<PathBuf> {
-        self.top.ancestors().map(|it| it.join(name)).find(|it| it.is_file())
+        Some(self.top.join(name)).filter(|it| it.is_file())
     }
 }
 

@@ -13,6 +13,7 @@ mod source_set;
 mod test_classes;
 mod test_jvm;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -64,6 +65,17 @@ impl Project {
         self.modules.iter().flat_map(|module| &module.tests)
     }
 
+    /// For each module, whether the tests can run its code, or code that has copied its constants.
+    pub fn modules_seen_by(&self, jvm: &TestJvm) -> Vec<bool> {
+        let sets = self
+            .modules
+            .iter()
+            .flat_map(Module::source_sets)
+            .filter(|set| jvm.class_path.contains(&set.classes));
+        let seen: HashSet<_> = sets.flat_map(|set| &set.class_path).collect();
+        self.modules.iter().map(|module| seen.contains(&module.main.classes)).collect()
+    }
+
     /// Whether the module's code is to be mutated. The tests of the others run too.
     pub fn is_in_scope(&self, module: &Module) -> bool {
         self.root == self.top || module.directory.starts_with(&self.root)
@@ -83,8 +95,7 @@ impl Project {
 fn in_build_order<T>(mut waiting: Vec<T>, set_of: fn(&T) -> &SourceSet) -> Vec<T> {
     let mut ordered = Vec::new();
     while !waiting.is_empty() {
-        let unbuilt: std::collections::HashSet<_> =
-            waiting.iter().map(|it| set_of(it).classes.as_os_str()).collect();
+        let unbuilt: HashSet<_> = waiting.iter().map(|it| set_of(it).classes.as_os_str()).collect();
         let is_ready = |it: &T| {
             let set = set_of(it);
             set.class_path.iter().all(|it| *it == set.classes || !unbuilt.contains(it.as_os_str()))

@@ -27,8 +27,16 @@ const INTERNALS: [&str; 10] =
 
 pub struct Input<'a> {
     pub path: &'a Path,
-    /// Stands in for what the file holds.
-    pub text: Option<&'a str>,
+    pub contents: Contents<'a>,
+}
+
+/// A stand-in keeps the file's own path, beside which processors look for their settings.
+#[derive(Clone, Copy)]
+pub enum Contents<'a> {
+    Stored,
+    Text(&'a str),
+    /// The bytes of another file.
+    StoredAt(&'a Path),
 }
 
 pub struct Job<'a> {
@@ -42,17 +50,20 @@ impl<'a> Job<'a> {
     pub fn of_files(set: &'a SourceSet, files: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         Self {
             set,
-            inputs: files.into_iter().map(|path| Input { path, text: None }).collect(),
+            inputs: files
+                .into_iter()
+                .map(|path| Input { path, contents: Contents::Stored })
+                .collect(),
             ahead: &[],
         }
     }
 
     /// The files as they are stored, but for one.
-    pub fn with_edit(mut self, path: &Path, text: &'a str) -> Self {
+    pub fn with_edit(mut self, path: &Path, contents: Contents<'a>) -> Self {
         self.inputs
             .iter_mut()
             .filter(|input| input.path == path)
-            .for_each(|input| input.text = Some(text));
+            .for_each(|input| input.contents = contents);
         self
     }
 }
@@ -129,11 +140,11 @@ impl Compiler {
             .word(MAX_DEPTH)
             .word(stand_in)
             .paths(job.inputs.iter().map(|input| input.path))
-            .list(
-                job.inputs
-                    .iter()
-                    .map(|input| input.text.map_or(String::new(), |text| format!("={text}"))),
-            );
+            .list(job.inputs.iter().map(|input| match input.contents {
+                Contents::Stored => format!("@{}", input.path.display()),
+                Contents::StoredAt(file) => format!("@{}", file.display()),
+                Contents::Text(text) => format!("={text}"),
+            }));
         self.process.send(&request);
         let reply = self.process.expect("javac", DEADLINE)?;
         if let Some(classes) = classes.filter(|_| job.inputs.len() < job.set.files.len()) {
@@ -231,7 +242,7 @@ impl Compilers {
         let text = "import java.util.*; class A { int f(List<String> a, int n) { for (String s : a) { if (s.isEmpty() && n > 0) n += 2; } a.forEach(s -> a.add(s + 1)); return n; } }";
         let job = Job {
             set: &set,
-            inputs: vec![Input { path: Path::new("/A.java"), text: Some(text) }],
+            inputs: vec![Input { path: Path::new("/A.java"), contents: Contents::Text(text) }],
             ahead: &[],
         };
         self.analyse(&job)?;

@@ -11,7 +11,7 @@ mod text;
 mod tree;
 mod types;
 
-pub use compiler::{Compilers, Diagnostic, Input, Job};
+pub use compiler::{Compilers, Contents, Diagnostic, Input, Job};
 pub use kind::{BinaryOp, Kind, Precedence, Role};
 pub use scope::Variable;
 pub use source::Source;

@@ -12,7 +12,7 @@ use super::repetition::Openness;
 use crate::jvm::Helpers;
 use crate::mutant::Mutants;
 use crate::project::Project;
-use crate::syntax::{Compilers, Diagnostic, Input, Job, Kind, Node, Role};
+use crate::syntax::{Compilers, Contents, Diagnostic, Input, Job, Kind, Node, Role};
 use crate::workspace::Scratch;
 
 pub struct Build {
@@ -66,10 +66,10 @@ impl Builder<'_> {
             loop {
                 let texts: Vec<_> =
                     plans.iter().map(|plan| weave(plan, &openness, &mut build.layout)).collect();
-                let inputs = plans
-                    .iter()
-                    .zip(&texts)
-                    .map(|(plan, text)| Input { path: &plan.tree.source.path, text: Some(text) });
+                let inputs = plans.iter().zip(&texts).map(|(plan, text)| Input {
+                    path: &plan.tree.source.path,
+                    contents: Contents::Text(text),
+                });
                 let job = Job { set: &module.main, inputs: inputs.collect(), ahead: &ahead };
                 let classes = self.scratch.folder()?;
                 let errors = self.compilers.compile(&job, classes.path())?;

@@ -76,10 +76,12 @@ public final class Server {
     try {
       Charset charset = encoding.isEmpty() ? Charset.defaultCharset() : Charset.forName(encoding);
       for (String path : paths) {
-        // A text that stands in for its file follows a mark, since it may itself be empty.
+        // A mark tells a text from the name of the file that holds it.
         String text = texts.get(sources.size());
         sources.add(
-            text.isEmpty() ? new Source(path, charset) : new Source(path, text.substring(1)));
+            text.startsWith("@")
+                ? new Source(path, Files.readAllBytes(Paths.get(text.substring(1))), charset)
+                : new Source(path, text.substring(1)));
       }
       // A module's patches can be set only once in a manager.
       StandardJavaFileManager files =

@@ -2,13 +2,11 @@ package peaberry.compiler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
-import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,15 +20,11 @@ final class Source extends SimpleJavaFileObject {
   private final byte[] stored;
   private final Charset charset;
 
-  Source(String path, Charset charset) throws IOException {
-    this(path, Files.readAllBytes(Paths.get(path)), charset);
-  }
-
   Source(String path, String text) {
     this(path, text.getBytes(UTF_8), UTF_8);
   }
 
-  private Source(String path, byte[] stored, Charset charset) {
+  Source(String path, byte[] stored, Charset charset) {
     super(Paths.get(path).toUri(), Kind.SOURCE);
     this.path = path;
     this.stored = stored;

@@ -2,6 +2,7 @@ package peaberry.testng;
 
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Member;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +25,7 @@ import peaberry.suite.Selection;
 /** Cuts the suites down to the selected classes, and to what those need of the others. */
 final class Share implements IAlterSuiteListener, IMethodInterceptor {
   private static final String ANNOTATIONS = "org.testng.annotations.";
-  private static final String SERVES_ALL = "(Before|After)(Suite|Test|Groups)|Listeners";
+  private static final String SERVES_ALL = "(Before|After)(Suite|Test|Groups)|Listeners|Factory";
 
   private static final ClassValue<Traits> TRAITS =
       new ClassValue<>() {
@@ -38,7 +39,9 @@ final class Share implements IAlterSuiteListener, IMethodInterceptor {
   private final Selection selection;
   private final Reporter reporter;
 
-  /** Classes that stay only for the set-up that they do for all. */
+  /**
+   * Classes that stay only for the set-up that they do for all, or for the tests that they make.
+   */
   private final Set<Class<?>> servants = new HashSet<>();
 
   Share(Set<String> selected, Selection selection, Reporter reporter) {
@@ -144,7 +147,8 @@ final class Share implements IAlterSuiteListener, IMethodInterceptor {
         String name = annotation.annotationType().getName();
         if (name.startsWith(ANNOTATIONS)) {
           isAnnotated = true;
-          if (name.substring(ANNOTATIONS.length()).matches(SERVES_ALL)) {
+          if (name.substring(ANNOTATIONS.length()).matches(SERVES_ALL)
+              && !(element instanceof Constructor)) {
             servingTypes.add(
                 element instanceof Member
                     ? ((Member) element).getDeclaringClass()
