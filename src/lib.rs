@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod operators;
 
+mod diagnose;
 mod execute;
 mod fault;
 mod jvm;

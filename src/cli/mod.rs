@@ -4,6 +4,7 @@ mod commands;
 mod display;
 mod options;
 mod session;
+mod summary;
 mod survivors;
 mod timings;
 
@@ -53,6 +54,14 @@ enum Command {
         #[arg(long, conflicts_with = "name")]
         markdown: bool,
     },
+    /// Says why survivors lived, and writes explain.md
+    Explain {
+        /// Explain only these mutants [default: the survivors, and all hand-written mutants]
+        ids: Vec<String>,
+        /// Explain the detected mutants too
+        #[arg(long, conflicts_with = "ids")]
+        all: bool,
+    },
     /// Replays verdicts of the last run the slow way: the edit, a full compile, all tests, a new JVM
     Verify {
         /// Replay only these mutants
@@ -101,6 +110,7 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<u8> {
         Command::Operators { name, markdown } => {
             commands::operators(name.as_deref(), markdown).map(|()| 0)
         }
+        Command::Explain { ids, all } => commands::explain(options, &ids, all),
         Command::Verify { ids } => commands::verify(options, &ids),
     }
 }

@@ -55,6 +55,9 @@ pub struct Options {
     /// Run every test against every mutant that it reaches, and write matrix.json
     #[arg(long, global = true)]
     pub matrix: bool,
+    /// Exit with 1 if the score is below this
+    #[arg(long, global = true, value_name = "PERCENT")]
+    pub min_score: Option<f64>,
     /// Go on without the tests that already fail
     #[arg(long, global = true)]
     pub skip_failing_tests: bool,
@@ -147,6 +150,9 @@ impl Options {
         let configured = configured.anchored(&folder);
         let project = Some(existing(configured.project.as_deref().unwrap_or(&folder))?);
         let options = Self { project, ..configured.overridden_by(&given.to_json())? };
+        if options.min_score.is_some_and(|it| !(0.0..=100.0).contains(&it)) {
+            return Err(usage!("`min-score` is a percentage, so it lies between 0 and 100"));
+        }
         let allow_write = options
             .allow_write
             .iter()
@@ -215,6 +221,7 @@ impl Options {
             no_cache: false,
             shuffle: None,
             timings: false,
+            min_score: None,
             ..self.clone()
         }
         .to_json()

@@ -12,7 +12,7 @@ use super::trial::{Armed, Order, Place, Trouble};
 /// How often a result that does not repeat is sought again, before the mutant is an error.
 const ATTEMPTS: usize = 4;
 
-impl Judge<'_> {
+impl Judge<'_, '_> {
     pub fn try_fresh(&mut self, case: &mut Case, file: usize) -> Result<()> {
         let suite = self.suite;
         let (place, is_isolated) = (self.fresh_place()?, self.station.floor.isolates_classes());
@@ -159,7 +159,7 @@ impl Judge<'_> {
     }
 
     /// A new class loader serves once it has been shown to run the suite just as a new JVM does.
-    fn fresh_place(&mut self) -> Result<Place> {
+    pub fn fresh_place(&mut self) -> Result<Place> {
         let floor = self.station.floor;
         if floor.can_reload.get().is_none() {
             // Libraries that remember classes by name only show it with the second loader.

@@ -13,17 +13,17 @@ use super::suite::{Suite, UnitId};
 use super::trial::{Armed, Incident, Order, Place, Trial, Trouble};
 use super::{Context, Outcome, Verdict, time_limit};
 use crate::mutant::compile_alone;
-use crate::syntax::Diagnostic;
+use crate::syntax::{Diagnostic, NodeId};
 use crate::weave::Placement;
 
 /// How often, and for how long, a test under suspicion is repeated to see whether it is flaky.
 const REPEATS: usize = 30;
 const REPEAT_FOR: Duration = Duration::from_secs(2);
 
-pub struct Judge<'a> {
+pub struct Judge<'a, 'p> {
     pub context: &'a Context<'a>,
-    pub suite: &'a Suite,
-    pub knowledge: &'a Mutex<Knowledge>,
+    pub suite: &'p Suite,
+    pub knowledge: &'p Mutex<Knowledge>,
     pub station: Station<'a>,
 }
 
@@ -38,6 +38,10 @@ pub struct Detection {
 /// One mutant while it is being judged.
 pub struct Case {
     pub armed: Armed,
+    /// Holds what `armed` points at.
+    classes: Option<tempfile::TempDir>,
+    /// The file and the member that it is in.
+    member: (usize, NodeId),
     pub plan: Plan,
     /// Those that have been confirmed.
     pub detections: Vec<Detection>,
@@ -45,52 +49,66 @@ pub struct Case {
     pub unsettled: Option<Detection>,
 }
 
-impl<'a> Judge<'a> {
-    pub fn knowledge(&self) -> MutexGuard<'a, Knowledge> {
+impl<'p> Judge<'_, 'p> {
+    pub fn knowledge(&self) -> MutexGuard<'p, Knowledge> {
         self.knowledge.lock().expect("no holder panics")
     }
 
-    pub fn judge(&mut self, index: usize, placement: Placement) -> Result<Outcome> {
-        let Context { project, mutants, compilers, scratch, settings, progress, .. } =
-            *self.context;
+    pub fn open_case(&self, index: usize, placement: Placement) -> Case {
+        let Context { mutants, settings, .. } = *self.context;
         let mutant = &mutants.all[index];
         let member = (mutant.file, mutants.node(mutant).member().id);
         let past_killer =
             settings.past_killers.get(&mutant.id).and_then(|name| self.suite.named(name));
         let plan = Plan::new(self.suite, &self.knowledge(), placement, member, past_killer);
-        let mut case =
-            Case { armed: Armed::Nothing, plan, detections: Vec::new(), unsettled: None };
+        Case {
+            armed: Armed::Nothing,
+            classes: None,
+            member,
+            plan,
+            detections: Vec::new(),
+            unsettled: None,
+        }
+    }
 
-        let mut _classes = None;
-        if !case.plan.suspects.is_empty() {
-            case.armed = match placement {
-                Placement::Woven { site, point, .. } => Armed::Switch { site, point },
-                Placement::Alone { .. } => {
-                    let folder = _classes.insert(scratch.folder()?).path();
-                    let errors = compile_alone(
-                        project,
-                        compilers,
-                        &mutants.files[mutant.file],
-                        mutant,
-                        folder,
-                    )?;
-                    if !errors.is_empty() {
-                        progress.warn(&format!(
-                            "mutant {} does not compile:\n{}",
-                            mutant.id,
-                            Diagnostic::summary(&errors)
-                        ));
-                        return Ok(Outcome::of(Verdict::Error, Some("it does not compile".into())));
-                    }
-                    Armed::Classes(folder.to_owned())
+    /// Gets the mutant ready to be put in force, if any test needs it. False if it does not compile.
+    pub fn arm(&self, case: &mut Case, index: usize, placement: Placement) -> Result<bool> {
+        let Context { project, mutants, compilers, scratch, progress, .. } = *self.context;
+        let mutant = &mutants.all[index];
+        case.armed = match placement {
+            _ if case.plan.suspects.is_empty() => Armed::Nothing,
+            Placement::Woven { site, point, .. } => Armed::Switch { site, point },
+            Placement::Alone { .. } => {
+                let folder = case.classes.insert(scratch.folder()?).path();
+                let errors =
+                    compile_alone(project, compilers, &mutants.files[mutant.file], mutant, folder)?;
+                if !errors.is_empty() {
+                    progress.warn(&format!(
+                        "mutant {} does not compile:\n{}",
+                        mutant.id,
+                        Diagnostic::summary(&errors)
+                    ));
+                    return Ok(false);
                 }
-            };
+                Armed::Classes(folder.to_owned())
+            }
+        };
+        Ok(true)
+    }
+
+    pub fn judge(&mut self, index: usize, placement: Placement) -> Result<Outcome> {
+        let (mutant, progress) = (&self.context.mutants.all[index], self.context.progress);
+        let mut case = self.open_case(index, placement);
+        if !self.arm(&mut case, index, placement)? {
+            return Ok(Outcome::of(Verdict::Error, Some("it does not compile".into())));
+        }
+        if !case.plan.suspects.is_empty() {
             let is_settled = !case.plan.needs_fresh_state && self.try_warm(&mut case)?;
             if !is_settled && !self.is_done(&case) {
                 self.try_fresh(&mut case, mutant.file)?;
             }
         }
-        case.detections.iter().for_each(|it| self.knowledge().credit(member, it.unit));
+        case.detections.iter().for_each(|it| self.knowledge().credit(case.member, it.unit));
         if let (Some(Detection { trouble: Trouble::Died(death), .. }), true) =
             (&case.unsettled, case.detections.is_empty())
         {

@@ -2,13 +2,16 @@
 
 mod baseline;
 mod engine;
+mod findings;
 mod fresh;
 mod judge;
 mod knowledge;
 mod launch;
 mod module_path;
+mod observe;
 mod plain;
 mod plan;
+mod pool;
 mod starvation;
 mod station;
 mod suite;
@@ -26,9 +29,11 @@ use crate::mutant::{Mutant, Mutants};
 use crate::progress::Progress;
 use crate::project::{Project, TestJvm};
 use crate::syntax::Compilers;
+use crate::weave::Builder;
 use crate::workspace::{Master, Scratch};
 
-pub use engine::{Findings, run};
+pub use findings::{Findings, run};
+pub use observe::{Account, Detail, Exit, Lab, Test, observe};
 pub use verdict::{LeftOut, Outcome, Stage, Verdict};
 pub use verify::replay;
 
@@ -63,6 +68,11 @@ impl Context<'_> {
     fn sight_of(&self, jvm: &TestJvm) -> impl Fn(&Mutant) -> bool {
         let seen = self.project.modules_seen_by(jvm);
         move |mutant| seen[self.mutants.files[mutant.file].module]
+    }
+
+    pub fn builder(&self) -> Builder<'_> {
+        let Self { project, mutants, compilers, helpers, scratch, .. } = *self;
+        Builder { project, mutants, compilers, helpers, scratch }
     }
 
     fn copy_project(&self) -> anyhow::Result<Master> {

@@ -15,6 +15,8 @@ const OVERHEAD: Duration = Duration::from_micros(500);
 pub struct Plan {
     pub stage: Stage,
     pub reached: Vec<UnitId>,
+    /// How far each of those gets.
+    levels: Vec<Infection>,
     /// The units that may be infected, each as its class has to be run, likely killers first.
     pub suspects: Vec<UnitId>,
     /// Whether the mutant has to be in force before any of the project's classes is initialised.
@@ -24,6 +26,10 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn infections(&self) -> impl Iterator<Item = (UnitId, Infection)> {
+        self.reached.iter().copied().zip(self.levels.iter().copied())
+    }
+
     pub fn new(
         suite: &Suite,
         knowledge: &Knowledge,
@@ -78,6 +84,7 @@ impl Plan {
                 .and_then(|point| suite.in_fixtures.get(&point))
                 .cloned()
                 .unwrap_or_default(),
+            levels: reached.iter().map(|it| it.1).collect(),
             reached: reached.into_iter().map(|it| it.0).collect(),
             suspects: suspects.into_iter().map(|it| it.1).collect(),
             needs_fresh_state: matches!(placement, Placement::Alone { .. })

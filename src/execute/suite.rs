@@ -189,6 +189,12 @@ impl Suite {
             .take_while(move |it| *it == unit || is_class && self.class_of(*it) == unit)
     }
 
+    /// Whether it does in a warm worker all that it would in a new JVM.
+    pub fn is_repeatable(&self, unit: UnitId) -> bool {
+        !self.units[self.class_of(unit)].keeps_context
+            && !self.methods(unit).chain([unit]).any(|it| self.units[it].is_unrepeatable)
+    }
+
     pub fn usual(&self, units: impl IntoIterator<Item = UnitId>) -> Duration {
         units.into_iter().map(|unit| self.units[unit].usual).sum()
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::Account;
 use crate::jvm::Death;
 use crate::weave::PointId;
 
@@ -55,6 +56,7 @@ pub struct Ran {
     pub spans: Vec<Span>,
     /// JUnit's annotations on the classes, when probing.
     pub annotations: Vec<String>,
+    pub account: Option<Account>,
     pub in_force: bool,
     pub touched_state: bool,
     pub digest: i64,
@@ -102,6 +104,13 @@ pub enum Armed {
     Classes(PathBuf),
 }
 
+pub struct Observing {
+    /// The site around which the ends of methods are followed.
+    pub site: Option<PointId>,
+    /// The keys of the values that are wanted in full.
+    pub wanted: Vec<String>,
+}
+
 #[derive(Default)]
 pub struct Order {
     pub place: Place,
@@ -113,6 +122,7 @@ pub struct Order {
     /// Whether its classes have to have run before in the same JVM.
     pub is_second_run: bool,
     pub wants_digest: bool,
+    pub observing: Option<Observing>,
     /// Whether running out of time is believed, rather than merely suspected.
     pub is_patient: bool,
 }
@@ -122,6 +132,7 @@ impl Order {
     pub fn kind_of_work(&self, trial: &Trial, in_new_jvm: bool) -> &'static str {
         let is_armed = !matches!(self.armed, Armed::Nothing);
         match (trial.incidents.first().map(|it| &it.trouble), self.place) {
+            _ if self.observing.is_some() => "observing",
             _ if self.probing => "probing",
             (Some(Trouble::Runaway), _) => "mutants that ran out of iterations",
             (Some(Trouble::Hung | Trouble::Overrun), _) => "mutants that ran out of time",

@@ -32,6 +32,15 @@ pub enum Stage {
     /// Whether it infected anything is not known.
     Reached,
     Infected,
+    /// Nothing that a test could see differs.
+    Unpropagated,
+    Unrevealed,
+}
+
+impl Stage {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
 }
 
 #[derive(Clone, Debug)]

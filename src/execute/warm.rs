@@ -17,7 +17,7 @@ const GROWTH: usize = 3;
 const QUICK: Duration = Duration::from_millis(20);
 const FIRST_KILL_CONTROLS: usize = 4;
 
-impl Judge<'_> {
+impl Judge<'_, '_> {
     /// Returns false if only fresh state can show that no more tests fail.
     pub fn try_warm(&mut self, case: &mut Case) -> Result<bool> {
         let suite = self.suite;
@@ -44,11 +44,8 @@ impl Judge<'_> {
                 classes.iter().position(|it| *it == suite.class_of(*unit))
             });
         }
-        let repeats = |unit: &UnitId| {
-            !suite.units[suite.class_of(*unit)].keeps_context
-                && !suite.methods(*unit).chain([*unit]).any(|it| suite.units[it].is_unrepeatable)
-        };
-        let mut is_settled = fresh_only.is_empty() && rest.iter().all(repeats);
+        let mut is_settled =
+            fresh_only.is_empty() && rest.iter().all(|it| suite.is_repeatable(*it));
         // Classes in which the mutant may pass something on to tests that never reach it.
         let mut entangled = BTreeSet::new();
 

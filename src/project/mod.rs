@@ -55,6 +55,18 @@ impl Module {
 }
 
 impl Project {
+    /// A folder that the build does not know has the usual build folder.
+    fn built(build: &Build, build_directory: Option<PathBuf>, modules: Vec<Module>) -> Self {
+        let build_directory = build_directory.unwrap_or_else(|| build.usual_build_directory());
+        Self {
+            root: build.root.clone(),
+            top: build.top.clone(),
+            build_directory,
+            modules,
+            is_built: true,
+        }
+    }
+
     /// Each comes after those that it is compiled against.
     pub fn source_sets(&self) -> impl Iterator<Item = &SourceSet> {
         let sets = self.modules.iter().flat_map(Module::source_sets).collect();

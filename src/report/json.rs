@@ -8,9 +8,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Summary;
+use crate::diagnose::{Explanation, Specification};
 use crate::execute::{Findings, LeftOut, Stage, Verdict};
 use crate::fault::usage;
-use crate::mutant::{Mutants, NotMutated};
+use crate::mutant::{Mutants, NotMutated, find_id, unknown_id};
 
 const FORMAT: u32 = 1;
 const NAME: &str = "report.json";
@@ -75,6 +76,10 @@ pub struct Entry {
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub killed_by: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub specification: Option<Specification>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
 }
 
 impl Report {
@@ -102,6 +107,8 @@ impl Report {
                 stage: None,
                 reason: mutant.ignored.clone(),
                 killed_by: None,
+                specification: None,
+                explanation: None,
             }
         });
         let sample =
@@ -136,6 +143,21 @@ impl Report {
         self.flaky_tests = findings.flaky.iter().cloned().collect();
         self.failing_tests = findings.failing.iter().cloned().collect();
         self.serial_tests = findings.serial.iter().cloned().collect();
+        self.summarise();
+    }
+
+    /// The one id for each prefix.
+    pub fn ids_starting_with(&self, prefixes: &[String]) -> Result<Vec<String>> {
+        let known = self.mutants.iter().map(|it| &*it.id);
+        let whole = |prefix: &String| {
+            Ok(find_id(prefix, known.clone())?
+                .ok_or_else(|| unknown_id(prefix, known.clone()))?
+                .to_owned())
+        };
+        prefixes.iter().map(whole).collect()
+    }
+
+    pub fn summarise(&mut self) {
         self.summary = Some(Summary::of(&self.mutants, self.sample));
         let modules = self.mutants.chunk_by(|a, b| a.module == b.module);
         self.modules = modules.map(|it| (it[0].module.clone(), Summary::of(it, None))).collect();

@@ -1,9 +1,11 @@
 //! What a run leaves behind. `report.json` is the record, and every other form is made from it.
 
+pub mod explain;
 mod json;
 pub mod matrix;
 pub mod patch;
 mod score;
+pub mod wording;
 
 use std::io::{BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;

@@ -10,9 +10,14 @@ use super::Entry;
 pub fn patch(root: &Path, entry: &Entry, replacement: &[u8]) -> Result<Vec<u8>> {
     let original = std::fs::read(root.join(&entry.file))?;
     let mutated = [&original[..entry.start], replacement, &original[entry.end..]].concat();
-    let hunks = diffy::create_patch_bytes(&original, &mutated).to_bytes();
-    // The library's own header would quote the name. A tab ends a name that has spaces.
-    let hunks = hunks.splitn(3, |byte| *byte == b'\n').last().unwrap_or_default();
+    let hunks = hunks(&original, &mutated);
+    // A tab ends a name that has spaces.
     let end = if entry.file.contains(' ') { "\t" } else { "" };
-    Ok([format!("--- a/{0}{end}\n+++ b/{0}{end}\n", entry.file).as_bytes(), hunks].concat())
+    Ok([format!("--- a/{0}{end}\n+++ b/{0}{end}\n", entry.file).as_bytes(), &hunks].concat())
+}
+
+/// Without the library's own header, which would quote the file's name.
+pub fn hunks(original: &[u8], mutated: &[u8]) -> Vec<u8> {
+    let patch = diffy::create_patch_bytes(original, mutated).to_bytes();
+    patch.splitn(3, |byte| *byte == b'\n').last().unwrap_or_default().to_vec()
 }

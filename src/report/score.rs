@@ -30,7 +30,12 @@ impl Summary {
         let (killed, timeout, survived) =
             (count(Verdict::Killed), count(Verdict::Timeout), count(Verdict::Survived));
         let (detected, judged) = (killed + timeout, killed + timeout + survived);
-        let infected = entries.iter().filter(|it| it.stage == Some(Stage::Infected)).count();
+        let is_infected = |it: &&Entry| {
+            it.stage == Some(Stage::Infected)
+                || it.stage.is_some()
+                    && it.explanation.as_ref().is_some_and(|it| it.shows_infection())
+        };
+        let infected = entries.iter().filter(is_infected).count();
         let percent = |part: usize| (judged > 0).then(|| 100.0 * part as f64 / judged as f64);
         Self {
             killed,

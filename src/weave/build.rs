@@ -31,18 +31,21 @@ pub struct Builder<'a> {
 
 impl Builder<'_> {
     /// Builds as many of the pending mutants as fit, and leaves the rest pending.
-    pub fn build(&self, pending: &mut Vec<usize>) -> Result<Build> {
-        let mut plans = BTreeMap::new();
+    pub fn build(&self, pending: &mut Vec<usize>, is_observed: bool) -> Result<Build> {
+        let empty_plan = |file: usize| Plan {
+            file,
+            tree: &self.mutants.files[file].tree,
+            woven: Vec::new(),
+            alone: Vec::new(),
+            bare: Default::default(),
+            is_observed,
+        };
+        // A difference may be lost in a file that has no mutant.
+        let observed = (0..self.mutants.files.len()).filter(|_| is_observed);
+        let mut plans: BTreeMap<_, _> = observed.map(|file| (file, empty_plan(file))).collect();
         for index in pending.drain(..) {
             let mutant = &self.mutants.all[index];
-            let tree = &self.mutants.files[mutant.file].tree;
-            let plan = plans.entry(mutant.file).or_insert_with(|| Plan {
-                file: mutant.file,
-                tree,
-                woven: Vec::new(),
-                alone: Vec::new(),
-                bare: Default::default(),
-            });
+            let plan = plans.entry(mutant.file).or_insert_with(|| empty_plan(mutant.file));
             let list = if is_weavable(self.mutants.node(mutant), &mutant.edit) {
                 &mut plan.woven
             } else {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::repetition::Openness;
 use super::rewriter::Rewriter;
-use super::{Infection, Layout, Placement, Point, PointId, expression};
+use super::{Infection, Layout, Placement, Point, PointId, expression, observers};
 use crate::operators::{Change, Edit};
 use crate::syntax::{Kind, Node, NodeId, Tree};
 
@@ -30,6 +30,8 @@ pub struct Plan<'a> {
     pub alone: Vec<Candidate<'a>>,
     /// Members that have no room for any hook.
     pub bare: HashSet<NodeId>,
+    /// Whether methods are to show how they end.
+    pub is_observed: bool,
 }
 
 /// Whether a hook can give just the behaviour of the edit.
@@ -96,12 +98,18 @@ pub fn weave(plan: &Plan, openness: &Openness, layout: &mut Layout) -> String {
     loom.rewriter
         .insert(package.map_or(0, |it| it.span().end), format!("import peaberry.runtime.{HOOKS};"));
     for node in tree.nodes().filter(|node| !plan.bare.contains(&node.member().id)) {
+        if plan.is_observed {
+            observers::show_exit(&mut loom.rewriter, node);
+        }
         if let Some(marker) = loom.mark(node, marked.contains_key(&node.id)) {
             for mutant in marked.remove(&node.id).unwrap_or_default() {
                 loom.layout.placements.insert(mutant, Placement::Alone { marker: Some(marker) });
             }
         }
         loom.statement(node);
+        if plan.is_observed {
+            observers::keep_result(&mut loom.rewriter, node);
+        }
         loom.expression(node);
     }
     loom.rewriter.apply(&tree.source.text)

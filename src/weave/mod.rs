@@ -5,6 +5,7 @@ mod class_file;
 mod codes;
 mod expression;
 mod file;
+mod observers;
 mod repetition;
 mod rewriter;
 mod statement;
@@ -13,8 +14,9 @@ use std::collections::BTreeMap;
 
 use crate::syntax::NodeId;
 
-pub use build::{Build, Builder};
+pub use build::Builder;
 pub use class_file::{ProjectClasses, hook_initialisers};
+pub use observers::ObservedTests;
 
 /// An index into [`Layout::points`].
 pub type PointId = usize;
@@ -44,6 +46,16 @@ pub enum Placement {
     Woven { site: PointId, point: PointId, floor: Infection },
     /// It has to be compiled by itself. Only tests that reach the marker, if it has one, can notice it.
     Alone { marker: Option<PointId> },
+}
+
+impl Placement {
+    /// The point whose hits show that the mutant's place was passed.
+    pub fn marker(self) -> Option<PointId> {
+        match self {
+            Self::Woven { site, .. } => Some(site),
+            Self::Alone { marker } => marker,
+        }
+    }
 }
 
 #[derive(Default)]

@@ -153,6 +153,6 @@ impl Loom<'_> {
 }
 
 /// What lies between a block's braces.
-fn inside(block: Node) -> std::ops::Range<usize> {
+pub(super) fn inside(block: Node) -> std::ops::Range<usize> {
     block.span().start + block.text().find('{').unwrap_or(0) + 1..block.span().end - 1
 }

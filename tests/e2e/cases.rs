@@ -44,12 +44,11 @@ fn every_seed_mutant_is_listed_under_its_operator() {
 #[test]
 fn survivors_get_the_stage_at_which_they_stopped() {
     let project = Project::copy_of("tests/cases/seeds");
-    let report = project.run(&["--operators", "AOR,ROR"]);
+    project.expect(0, &["explain", "--operators", "AOR,ROR"]);
+    let report = project.report();
     for (row, mutant) in rows(&project, "stages.tsv", &report) {
-        let expected = match &*row[4] {
-            "unpropagated" | "unrevealed" | "equivalent" => "infected",
-            other => other,
-        };
+        // Observation cannot tell an equivalent mutant from one that has not yet propagated.
+        let expected = row[4].replace("equivalent", "unpropagated");
         assert_eq!(
             mutant["stage"].as_str().unwrap_or(text(mutant, "verdict")),
             expected,

@@ -4,6 +4,7 @@ mod bad_input;
 mod builds;
 mod cases;
 mod choosing;
+mod explain;
 mod faults;
 mod fixture;
 mod laws;

@@ -19,7 +19,7 @@ public final class Probe {
   static boolean recording;
   static char[] codes;
   static char[] widths;
-  private static long[] hits;
+  static long[] hits;
   private static byte[] infection;
   // Per site: how deep in initialisers that are still running it was reached, and in whose.
   private static int[] openDepth;

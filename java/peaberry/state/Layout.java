@@ -20,6 +20,7 @@ final class Layout {
         }
       };
 
+  final Field[] fields;
   final long[] offsets;
 
   /** Zero marks a reference. */
@@ -48,6 +49,7 @@ final class Layout {
         }
       }
     }
+    this.fields = fields.toArray(new Field[0]);
     offsets = new long[fields.size()];
     sizes = new int[fields.size()];
     boolean anyMutable = false;

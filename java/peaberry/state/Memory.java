@@ -56,6 +56,24 @@ final class Memory {
     }
   }
 
+  /** A size of zero marks a reference. */
+  static Object boxed(Object base, long offset, Class<?> type, int size) {
+    if (size == 0) {
+      return reference(base, offset);
+    }
+    long bits = bits(base, offset, size);
+    if (type == boolean.class) {
+      return bits != 0;
+    } else if (type == char.class) {
+      return (char) bits;
+    } else if (type == float.class) {
+      return Float.intBitsToFloat((int) bits);
+    } else if (type == double.class) {
+      return Double.longBitsToDouble(bits);
+    }
+    return bits;
+  }
+
   static void setBits(Object base, long offset, int bytes, long value) {
     switch (bytes) {
       case 1:

@@ -9,6 +9,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import peaberry.runtime.Initialisers;
@@ -24,7 +25,7 @@ public final class Snapshot implements Initialisers.Listener {
 
   private static final Settings AT_START = new Settings();
 
-  private final Predicate<Class<?>> isProjects;
+  final Predicate<Class<?>> isProjects;
   private final Map<Class<?>, Nature> natures = new HashMap<>();
   private final Map<Object, Integer> saved = new IdentityHashMap<>();
   private final Set<Object> unsavable = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -85,7 +86,7 @@ public final class Snapshot implements Initialisers.Listener {
     }
   }
 
-  Nature nature(Object object) {
+  synchronized Nature nature(Object object) {
     return natures.computeIfAbsent(object.getClass(), type -> Nature.of(type, isProjects));
   }
 
@@ -143,6 +144,17 @@ public final class Snapshot implements Initialisers.Listener {
       }
     }
     return !threadLocals.isEmpty() && !ThreadLocals.valuesOf(threadLocals).isEmpty();
+  }
+
+  /** The project's classes whose static fields hold something that has changed. */
+  public synchronized Set<String> changedClasses() {
+    Set<String> classes = new TreeSet<>();
+    for (int i = 1; i < cells.size(); i++) {
+      if (cells.get(i).changed()) {
+        classes.add(owners.get(i));
+      }
+    }
+    return classes;
   }
 
   /** A hash of what differs, but for the fields of one test class, which other tests do not see. */

@@ -9,6 +9,7 @@ import java.util.Set;
 import org.junit.platform.launcher.Launcher;
 import peaberry.runtime.Initialisers;
 import peaberry.runtime.Loops;
+import peaberry.runtime.Observer$;
 import peaberry.runtime.Probe;
 import peaberry.runtime.Switch;
 import peaberry.state.Leftovers;
@@ -181,24 +182,37 @@ public final class Worker {
         channel::send);
     boolean wantsDigest = request.flag();
 
+    Witness witness = request.flag() ? new Witness(snapshot, request.list()) : null;
+    Observer$.listen(witness, witness == null ? -1 : request.integer());
+
     Recorder recorder = new Recorder(channel, probing, this::state);
     try {
       launcher.execute(platform.request(classes, ids, leftOut), recorder);
     } catch (Throwable thrown) {
       recorder.escaped(thrown);
     }
+    Observer$.listen(null, -1);
     recorder.closeSpan();
     spoiled |= recorder.brokeInitialiser && Switch.ran();
     channel.send(
         object(
             "ran",
             object(
-                "tests", recorder.tests,
-                "mishaps", recorder.mishaps,
-                "spans", recorder.spans,
-                "annotations", recorder.annotations,
-                "in_force", Switch.ran(),
-                "touched_state", recorder.touchedState || state() != 0,
-                "digest", wantsDigest ? snapshot.digest(classes.get(0), OBJECTS_PER_CLASS) : 0)));
+                "tests",
+                recorder.tests,
+                "mishaps",
+                recorder.mishaps,
+                "spans",
+                recorder.spans,
+                "annotations",
+                recorder.annotations,
+                "account",
+                witness == null ? null : witness.account(!fresh),
+                "in_force",
+                Switch.ran(),
+                "touched_state",
+                recorder.touchedState || state() != 0,
+                "digest",
+                wantsDigest ? snapshot.digest(classes.get(0), OBJECTS_PER_CLASS) : 0)));
   }
 }

@@ -1,11 +1,14 @@
 //! One file for each command.
 
+mod explain;
+mod last_run;
 mod list;
 mod operators;
 mod run;
 mod show;
 mod verify;
 
+pub(super) use explain::explain;
 pub(super) use list::list;
 pub(super) use operators::operators;
 pub(super) use run::run;

@@ -7,11 +7,12 @@ use anyhow::Result;
 use crate::cli::display::{self, BOLD, printable};
 use crate::cli::options::Options;
 use crate::cli::session::{Session, wanted};
-use crate::cli::survivors::{print_summary, print_survivors};
+use crate::cli::summary::{gate, print_location, print_summary};
+use crate::cli::survivors::print_survivors;
 use crate::execute::{self, Findings, Verdict};
 use crate::fault::OUR_FAULT;
 use crate::mutant::Mutants;
-use crate::report::{Report, matrix};
+use crate::report::{Report, explain, matrix};
 
 const IDLE_TESTS_SHOWN: usize = 10;
 
@@ -40,19 +41,18 @@ pub fn run(options: Options) -> Result<u8> {
             .take(IDLE_TESTS_SHOWN)
             .try_for_each(|test| writeln!(out, "  {}", printable(test)))?;
     }
-    report.summary.iter().try_for_each(|summary| print_summary(out, &report, summary))?;
-    let path = session.out.join("report.json");
-    let shown = path.strip_prefix(std::env::current_dir()?).unwrap_or(&path).display();
-    writeln!(
+    print_summary(out, &report)?;
+    print_location(
         out,
-        "{BOLD}Report{BOLD:#}      {shown}, after {:.1} s",
-        session.display.elapsed().as_secs_f64()
+        &format!("{BOLD}Report{BOLD:#}     "),
+        &session.out.join("report.json"),
+        &session.display,
     )?;
     let having = |verdict| report.mutants.iter().filter(move |it| it.verdict == Some(verdict));
     if having(Verdict::Survived).next().is_some() {
         writeln!(
             out,
-            "\nNext: `peaberry show ID` prints a survivor as a diff. Write a test that fails on it, or accept it\nwith a comment: // peaberry ignore OPERATOR: reason"
+            "\nNext: `peaberry explain` says why each survivor lived, and `peaberry show ID` prints one as a diff.\nWrite a test that fails on it, or accept it with a comment: // peaberry ignore OPERATOR: reason"
         )?;
     }
     for entry in having(Verdict::Error) {
@@ -64,7 +64,7 @@ pub fn run(options: Options) -> Result<u8> {
             entry.reason.as_deref().unwrap_or_default()
         ));
     }
-    Ok(if having(Verdict::Error).next().is_some() { OUR_FAULT } else { 0 })
+    Ok(if having(Verdict::Error).next().is_some() { OUR_FAULT } else { gate(&report, &options) })
 }
 
 pub fn test_and_save(
@@ -84,6 +84,8 @@ pub fn test_and_save(
     let findings = execute::run(&session.context(mutants, &settings))?;
     report.add_findings(&findings);
     report.save(&session.out)?;
+    // An earlier write-up would not match the new report.
+    let _ = std::fs::remove_file(session.out.join(explain::NAME));
     if options.matrix {
         matrix::save(&session.out, &report, &findings)?;
     } else {

@@ -36,7 +36,7 @@ pub fn show(options: Options, prefix: &str, as_patch: bool) -> Result<()> {
     if let Some(verdict) = entry.verdict {
         let details = entry
             .stage
-            .map(|it| format!("{it:?}").to_lowercase())
+            .map(|it| it.name())
             .into_iter()
             .chain(entry.reason)
             .chain(entry.killed_by.into_iter().flatten());

@@ -5,41 +5,20 @@ use std::io::Write;
 
 use anyhow::Result;
 
+use super::last_run::LastRun;
 use crate::cli::display::printable;
 use crate::cli::options::Options;
-use crate::cli::session::{Session, report_before_build, wanted};
+
 use crate::execute::{self, Verdict};
 use crate::fault::OUR_FAULT;
-use crate::mutant::{find_id, rank, unknown_id};
-use crate::progress::Progress;
+use crate::mutant::rank;
+
 use crate::report::{Entry, Report};
 
 pub fn verify(mut given: Options, ids: &[String]) -> Result<u8> {
     // Here these two choose among the run's verdicts, not among the mutants of a run.
     let (sample, seed) = (given.sample.take(), given.seed.take().unwrap_or(0));
-    let configured = given.clone().resolve()?;
-    let with_options_of = |last: &Option<Report>| match last {
-        Some(last) => configured.continuing(&last.options, &given),
-        None => Ok(configured.clone()),
-    };
-    let session = Session::open(&with_options_of(&report_before_build(&configured)?)?, true)?;
-    let last = Report::load(&session.out)?;
-    let options = with_options_of(&last)?;
-    let mutants = session.mutants(&wanted(&options)?)?;
-    let same_mutants =
-        |it: &Report| it.mutants.iter().map(|it| &it.id).eq(mutants.all.iter().map(|it| &it.id));
-    let report = match last.filter(|it| {
-        it.fingerprint == session.project.fingerprint()
-            && it.options == options.recorded()
-            && same_mutants(it)
-    }) {
-        Some(report) => report,
-        None => {
-            session.display.warn("there is no run of the project as it is now, so one comes first");
-            super::run::test_and_save(&session, &options, &mutants)?.0
-        }
-    };
-
+    let LastRun { session, options, mutants, report } = LastRun::open(&given)?;
     let entries = choose(&report, ids, sample.map(usize::from), seed)?;
     let by_id: HashMap<_, _> = mutants.all.iter().map(|it| (&it.id, it)).collect();
     let chosen: Vec<_> =
@@ -94,17 +73,11 @@ fn choose<'a>(
         Some(Verdict::Timeout) => Some(1),
         _ => None,
     };
-    let known = report.mutants.iter().map(|it| &*it.id);
-    let named = ids
-        .iter()
-        .map(|prefix| {
-            find_id(prefix, known.clone())?.ok_or_else(|| unknown_id(prefix, known.clone()))
-        })
-        .collect::<Result<Vec<_>>>()?;
+    let named = report.ids_starting_with(ids)?;
     let mut entries: Vec<_> = report
         .mutants
         .iter()
-        .filter(|it| weight(it).is_some() && (ids.is_empty() || named.contains(&&*it.id)))
+        .filter(|it| weight(it).is_some() && (ids.is_empty() || named.contains(&it.id)))
         .collect();
     entries.sort_by_cached_key(|it| rank(&it.id, seed));
     let mut drawn = HashMap::new();

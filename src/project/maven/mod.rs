@@ -44,14 +44,7 @@ pub(super) fn load(build: &Build, loader: &Loader) -> Result<Project> {
         });
     }
     let own = described.iter().find(|module| module.directory == build.root);
-    Ok(Project {
-        root: build.root.clone(),
-        top: build.top.clone(),
-        build_directory: own
-            .map_or_else(|| build.usual_build_directory(), |it| it.build_directory.clone()),
-        modules,
-        is_built: true,
-    })
+    Ok(Project::built(build, own.map(|it| it.build_directory.clone()), modules))
 }
 
 /// Fetches jars for a project that has no build, through the user's own Maven settings.

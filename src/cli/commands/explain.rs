@@ -1,0 +1,86 @@
+//! `peaberry explain`
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::last_run::LastRun;
+use crate::cli::display::{BOLD, printable};
+use crate::cli::options::Options;
+use crate::cli::summary::{gate, print_location, print_summary};
+use crate::cli::survivors::{SHOWN, excerpt};
+use crate::diagnose::{self, specify};
+use crate::execute::Verdict;
+use crate::mutant::{HANDWRITTEN, Mutant, Mutants};
+use crate::report::wording::{advice, finding};
+use crate::report::{Entry, explain, patch};
+
+pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
+    let LastRun { session, options, mutants, mut report } = LastRun::open(&given)?;
+    let named = report.ids_starting_with(ids)?;
+    let is_chosen = |it: &Entry| match it.verdict {
+        None | Some(Verdict::Ignored | Verdict::Error) => false,
+        _ if !ids.is_empty() => named.contains(&it.id),
+        verdict => {
+            all || verdict == Some(Verdict::Survived)
+                || it.operators.iter().any(|it| it == HANDWRITTEN)
+        }
+    };
+    let chosen: Vec<_> =
+        (0..report.mutants.len()).filter(|it| is_chosen(&report.mutants[*it])).collect();
+    let settings = session.settings(&options);
+    for (index, mut found) in diagnose::explain(&session.context(&mutants, &settings), &chosen)? {
+        let (entry, mutant) = (&mut report.mutants[index], &mutants.all[index]);
+        if let Some(stage) = entry.stage {
+            let failed = found.tests.iter().find(|it| it.revealed);
+            found.obstacle = failed
+                .map(|it| format!("{} fails only while it is observed", it.test))
+                .or(found.obstacle);
+            found.tests.retain(|it| !it.revealed);
+            entry.stage = Some(found.refine(stage));
+        }
+        entry.specification = Some(specify(mutants.node(mutant), &mutant.edit));
+        entry.explanation = Some(found);
+    }
+    report.summarise();
+    report.save(&session.out)?;
+    let explained: Vec<_> =
+        chosen.iter().map(|it| (&report.mutants[*it], diff(&mutants, &mutants.all[*it]))).collect();
+    explain::save(&session.out, &report, &explained)?;
+    session.display.clear();
+
+    let out = &mut anstream::stdout().lock();
+    let quote = |text: &str| format!("`{}`", printable(text));
+    for index in chosen.iter().take(SHOWN) {
+        let entry = &report.mutants[*index];
+        let notes = entry
+            .explanation
+            .iter()
+            .flat_map(|it| [Some(finding(entry, it, &quote)), advice(entry, it, &quote)]);
+        writeln!(
+            out,
+            "{}\n",
+            excerpt(entry, &mutants.all[*index], &mutants, notes.flatten().collect())
+        )?;
+    }
+    if chosen.len() > SHOWN {
+        writeln!(out, "{} more are explained in {}.\n", chosen.len() - SHOWN, explain::NAME)?;
+    }
+    print_summary(out, &report)?;
+    print_location(
+        out,
+        &format!("{BOLD}Write-up{BOLD:#}   "),
+        &session.out.join(explain::NAME),
+        &session.display,
+    )?;
+    Ok(gate(&report, &options))
+}
+
+fn diff(mutants: &Mutants, mutant: &Mutant) -> String {
+    let source = &mutants.files[mutant.file].tree.source;
+    let hunks = patch::hunks(
+        source.text.as_bytes(),
+        source.edited(&mutant.edit.span, &mutant.edit.text).as_bytes(),
+    );
+    String::from_utf8_lossy(&hunks).lines().map(|it| format!("{it}\n")).collect()
+}

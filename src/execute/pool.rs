@@ -1,0 +1,133 @@
+//! The workers of one build and one module's tests, and how mutants are shared among them.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Mutex, MutexGuard};
+
+use anyhow::Result;
+
+use super::baseline::{self, Baseline};
+use super::judge::Judge;
+use super::knowledge::{Knowledge, Standing};
+use super::station::{Floor, Parked};
+use super::suite::Suite;
+use super::{Context, on_threads};
+use crate::weave::Placement;
+use crate::workspace::{Master, Sandbox};
+
+/// Past this many loop iterations in the suite, the optimising compiler repays its cost.
+const HEAVY_WORK: u64 = 200_000_000;
+
+/// Short enough that the workers finish together.
+const LONGEST_SHIFT: usize = 8;
+
+/// Mutants by their index.
+pub type Work = Vec<(usize, Placement)>;
+
+pub struct Pool<'a> {
+    context: &'a Context<'a>,
+    floor: &'a Floor<'a>,
+    master: &'a Master,
+    pub suite: Suite,
+    knowledge: Mutex<Knowledge>,
+    stations: Vec<Parked<'a>>,
+}
+
+impl<'a> Pool<'a> {
+    /// Runs the tests with no mutant, while the other workers start.
+    pub fn open(
+        context: &'a Context<'a>,
+        floor: &'a Floor<'a>,
+        master: &'a Master,
+        mutants: usize,
+    ) -> Result<Self> {
+        let mut pool = Self {
+            context,
+            floor,
+            master,
+            suite: Suite::default(),
+            knowledge: Mutex::default(),
+            stations: Vec::new(),
+        };
+        context.progress.phase(&pool.labelled("Running the tests without mutants"));
+        pool.staff(mutants.max(1))?;
+        let mut station = pool.stations.remove(0).resume();
+        let Baseline { suite, knowledge, doubtful } = baseline::establish(context, &mut station)?;
+        (pool.suite, pool.knowledge) = (suite, Mutex::new(knowledge));
+        let mut judge = Judge { context, suite: &pool.suite, knowledge: &pool.knowledge, station };
+        for class in doubtful {
+            if judge.always_fails(class)? || judge.knowledge().flaky.is_empty() {
+                judge.knowledge().demote(class, Standing::FreshOnly);
+            }
+        }
+        let first = judge.station.park();
+        pool.stations.insert(0, first);
+        if pool.suite.work > HEAVY_WORK {
+            floor.optimising.store(true, Ordering::Relaxed);
+            pool.stations.clear();
+        }
+        Ok(pool)
+    }
+
+    pub fn knowledge(&self) -> MutexGuard<'_, Knowledge> {
+        self.knowledge.lock().expect("no holder panics")
+    }
+
+    fn staff(&mut self, mutants: usize) -> Result<()> {
+        while self.stations.len() < self.context.settings.jobs.min(mutants) {
+            self.stations
+                .push(Parked::new(self.floor, Sandbox::new(self.master, self.context.scratch)?)?);
+        }
+        Ok(())
+    }
+
+    fn labelled(&self, phase: &str) -> String {
+        match self.context.project.test_jvms().nth(1) {
+            Some(_) => format!("{phase}: {}", self.floor.blueprint.launch.jvm.name),
+            None => phase.to_owned(),
+        }
+    }
+
+    /// Does one job for each mutant. The workers end with the last.
+    pub fn share<T: Send>(
+        &mut self,
+        phase: &str,
+        work: &[(usize, Placement)],
+        job: impl Fn(&mut Judge, usize, Placement) -> Result<T> + Sync,
+    ) -> Result<Vec<(usize, T)>> {
+        let context = self.context;
+        context.progress.count(&self.labelled(phase), work.len());
+        self.staff(work.len())?;
+        let queue = Mutex::new(shifts(context, work).into_iter());
+        let queue = || queue.lock().expect("no holder panics");
+        let results = Mutex::new(Vec::new());
+        let (suite, knowledge) = (&self.suite, &self.knowledge);
+        on_threads(std::mem::take(&mut self.stations), |station| {
+            let mut judge = Judge { context, suite, knowledge, station: station.resume() };
+            for (mutant, placement) in std::iter::from_fn(|| queue().next()).flatten() {
+                let result = job(&mut judge, *mutant, *placement)
+                    .inspect_err(|_| queue().by_ref().for_each(drop))?;
+                results.lock().expect("no holder panics").push((*mutant, result));
+                context.progress.step();
+            }
+            Ok(())
+        })?;
+        Ok(results.into_inner().expect("no holder panics"))
+    }
+}
+
+/// Runs of neighbours, which teach each other their killers. Mutants near loops come first: they
+/// are the ones that run away, and one of those at the end would keep the other workers waiting.
+fn shifts<'w>(context: &Context, work: &'w [(usize, Placement)]) -> Vec<&'w [(usize, Placement)]> {
+    let member = |mutant: usize| {
+        let mutant = &context.mutants.all[mutant];
+        (mutant.file, context.mutants.node(mutant).member())
+    };
+    let members = work.chunk_by(|a, b| member(a.0) == member(b.0));
+    let mut members: Vec<_> = members.collect();
+    if context.settings.shuffle.is_none() {
+        members.sort_by_cached_key(|it| {
+            !member(it[0].0).1.subtree().any(|node| node.kind().is_loop())
+        });
+    }
+    members.into_iter().flat_map(|it| it.chunks(LONGEST_SHIFT)).collect()
+}
