@@ -1,8 +1,9 @@
 //! Decides one mutant. The ways of running it are in `warm` and `fresh`; what they share is here.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::sync::{Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -16,8 +17,8 @@ use crate::mutant::compile_alone;
 use crate::syntax::{Diagnostic, NodeId};
 use crate::weave::Placement;
 
-/// How often, and for how long, a test under suspicion is repeated to see whether it is flaky.
-const REPEATS: usize = 30;
+/// How often a test under suspicion is repeated to see whether it is flaky, by its usual time.
+const REPEATS: RangeInclusive<u32> = 3..=12;
 const REPEAT_FOR: Duration = Duration::from_secs(2);
 
 pub struct Judge<'a, 'p> {
@@ -279,11 +280,17 @@ impl<'p> Judge<'_, 'p> {
         })
     }
 
+    /// It goes by the usual time and not by the clock, so that a busy machine repeats no less.
+    pub fn repeats_within(&self, unit: UnitId, time: Duration, bounds: RangeInclusive<u32>) -> u32 {
+        (time.div_duration_f64(self.suite.units[unit].usual) as u32)
+            .clamp(*bounds.start(), *bounds.end())
+    }
+
     /// Repeats a unit with no mutant. A test that passes after it has failed is flaky, and left out.
     pub fn always_fails(&mut self, unit: UnitId) -> Result<bool> {
-        let started = Instant::now();
         let mut failing: Vec<Detection> = Vec::new();
-        for round in 0..REPEATS {
+        let (mut left, mut has_failed) = (self.repeats_within(unit, REPEAT_FOR, REPEATS), false);
+        while left > 0 {
             let failed = self.control(Place::Warm, unit)?;
             let is_test_failure = |it: &Detection| matches!(it.trouble, Trouble::Failed(_));
             if failed.iter().all(is_test_failure) {
@@ -298,10 +305,14 @@ impl<'p> Judge<'_, 'p> {
                     );
                 }
             }
+            // A first failure always gets its chance to recover.
+            left = if has_failed || failed.is_empty() {
+                left - 1
+            } else {
+                (left - 1).max(*REPEATS.start())
+            };
+            has_failed |= !failed.is_empty();
             failing = failed;
-            if round >= 2 && started.elapsed() > REPEAT_FOR {
-                break;
-            }
         }
         Ok(!failing.is_empty())
     }

@@ -1,6 +1,7 @@
 //! The fast way to judge a mutant: switched on in a worker that is already warm.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -13,9 +14,9 @@ use super::trial::{Armed, Order, Place, Trouble};
 /// Most mutants fall to their first test. Each later batch is this many times larger.
 const GROWTH: usize = 3;
 
-/// A test that is this quick has to pass several times before its first kill counts.
-const QUICK: Duration = Duration::from_millis(20);
-const FIRST_KILL_CONTROLS: usize = 4;
+/// How often a test has to pass before its first kill counts, as far as that fits in this time.
+const FIRST_KILL_CONTROLS: RangeInclusive<u32> = 1..=4;
+const CONTROL_FOR: Duration = Duration::from_secs(1);
 
 impl Judge<'_, '_> {
     /// Returns false if only fresh state can show that no more tests fail.
@@ -134,10 +135,15 @@ impl Judge<'_, '_> {
         ran_by_itself: bool,
     ) -> Result<Option<Detection>> {
         let unit = self.runnable(detection.unit);
-        let is_unproven = !self.knowledge().kills.contains_key(&detection.unit)
-            && self.suite.units[unit].usual < QUICK;
+        let is_proven = {
+            let knowledge = self.knowledge();
+            knowledge.kills.contains_key(&detection.unit)
+                && !knowledge.serial.contains(&self.suite.class_of(unit))
+        };
+        let controls =
+            if is_proven { 1 } else { self.repeats_within(unit, CONTROL_FOR, FIRST_KILL_CONTROLS) };
         self.alone(|judge| {
-            for _ in 0..if is_unproven { FIRST_KILL_CONTROLS } else { 1 } {
+            for _ in 0..controls {
                 if !judge.control(Place::Warm, unit)?.is_empty() {
                     return judge.investigate(unit).map(|()| None);
                 }

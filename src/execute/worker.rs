@@ -252,17 +252,19 @@ impl Worker {
         Ok(())
     }
 
-    /// A socket that a test left open may hold a port that another worker needs.
+    /// A socket that a test left open may hold a port that another worker needs. Only Linux tells.
     pub fn open_sockets(&self) -> usize {
-        let files = std::fs::read_dir(format!("/proc/{}/fd", self.process.id()))
-            .into_iter()
-            .flatten()
-            .flatten();
-        files
-            .filter(|file| {
-                std::fs::read_link(file.path())
-                    .is_ok_and(|it| it.to_string_lossy().starts_with("socket:"))
-            })
-            .count()
+        let folder = PathBuf::from(format!("/proc/{}", self.process.id()));
+        // The JVM keeps some local sockets of its own, which have no port.
+        let local = std::fs::read_to_string(folder.join("net/unix")).unwrap_or_default();
+        let local: HashSet<_> =
+            local.lines().filter_map(|it| it.split_whitespace().nth(6)).collect();
+        let files = std::fs::read_dir(folder.join("fd")).into_iter().flatten().flatten();
+        let has_port = |target: &PathBuf| {
+            let inode =
+                target.to_str().and_then(|it| it.strip_prefix("socket:[")?.strip_suffix(']'));
+            inode.is_some_and(|it| !local.contains(it))
+        };
+        files.filter_map(|file| std::fs::read_link(file.path()).ok()).filter(has_port).count()
     }
 }
