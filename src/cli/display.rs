@@ -19,7 +19,7 @@ pub struct Display {
     bar: ProgressBar,
     is_terminal: bool,
     started: Instant,
-    pub timings: Mutex<Timings>,
+    timings: Mutex<Timings>,
 }
 
 impl Display {
@@ -34,6 +34,10 @@ impl Display {
 
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
+    }
+
+    pub fn print_timings(&self, out: &mut dyn Write, is_wanted: bool) -> std::io::Result<()> {
+        if is_wanted { self.timings.lock().expect("no holder panics").print(out) } else { Ok(()) }
     }
 
     pub fn clear(&self) {

@@ -1,5 +1,7 @@
 //! Observes one mutant in one module's tests.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use anyhow::Result;
 
 use super::compare::{Part, differing_keys, loss, steady_difference};
@@ -28,6 +30,7 @@ pub fn study(lab: &mut Lab, observed: &ObservedTests) -> Result<Explanation> {
     let reaching = lab.tests();
     let is_infected = reaching.iter().any(|it| it.infection > Infection::None);
     let others = if lab.runs_once() && is_infected { lab.classes() } else { Vec::new() };
+    let mut clear_classes = HashMap::new();
     for (index, test) in reaching.iter().chain(&others).enumerate() {
         let is_settled = found.difference.is_some() || found.tests.iter().any(|it| it.revealed);
         let reaches = index < reaching.len();
@@ -37,7 +40,16 @@ pub fn study(lab: &mut Lab, observed: &ObservedTests) -> Result<Explanation> {
         }
         let infected =
             (test.infection != Infection::Maybe).then_some(test.infection == Infection::Certain);
-        let seen = if infected == Some(false) { Seen::Nothing } else { look(lab, test, observed)? };
+        // Among many tests, one look at a class mostly saves a look at each of its methods.
+        let class = lab.class_around(test).filter(|_| index >= MAX_ROWS && infected != Some(false));
+        let is_clear = match class.map(|it| (clear_classes.entry(it.name.clone()), it)) {
+            Some((Entry::Occupied(known), _)) => *known.get(),
+            Some((Entry::Vacant(slot), class)) => {
+                *slot.insert(matches!(look(lab, &class, observed)?, Seen::Nothing))
+            }
+            None => infected == Some(false),
+        };
+        let seen = if is_clear { Seen::Nothing } else { look(lab, test, observed)? };
         let row = |infected, propagated, revealed| Row {
             test: test.name.clone(),
             infected,

@@ -94,15 +94,21 @@ impl Lab<'_, '_, '_> {
     /// Every class of the suite, in its order.
     pub fn classes(&self) -> Vec<Test> {
         let suite = self.judge.suite;
-        suite
-            .classes
-            .iter()
-            .map(|unit| Test {
-                name: suite.units[*unit].name.clone(),
-                infection: Infection::Maybe,
-                unit: *unit,
-            })
-            .collect()
+        suite.classes.iter().map(|class| self.whole(*class)).collect()
+    }
+
+    /// The class of a single method.
+    pub fn class_around(&self, test: &Test) -> Option<Test> {
+        let class = self.judge.suite.class_of(test.unit);
+        (class != test.unit).then(|| self.whole(class))
+    }
+
+    fn whole(&self, class: UnitId) -> Test {
+        Test {
+            name: self.judge.suite.units[class].name.clone(),
+            infection: Infection::Maybe,
+            unit: class,
+        }
     }
 
     /// None if the test did not pass.

@@ -4,6 +4,9 @@ use super::{Project, all_files_below};
 
 const BUILD_FILES: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
 
+/// Builds write the time into these, so they differ after each.
+const STAMPED: [&str; 3] = ["MANIFEST.MF", "build-info.properties", "git.properties"];
+
 impl Project {
     pub fn fingerprint(&self) -> String {
         let mut hash = blake3::Hasher::new();
@@ -13,7 +16,10 @@ impl Project {
             folders.flat_map(|folder| BUILD_FILES.map(|it| folder.join(it))).collect();
         for set in self.source_sets() {
             let outputs = set.outputs().flat_map(|it| all_files_below(it));
-            files.extend(outputs.filter(|it| it.extension().is_none_or(|it| it != "class")));
+            files.extend(outputs.filter(|it| {
+                it.extension().is_none_or(|it| it != "class")
+                    && !STAMPED.iter().any(|name| it.ends_with(name))
+            }));
             files.extend(set.files.iter().chain(&set.foreign).cloned());
             let libraries: Vec<_> = set.class_path.iter().filter_map(|it| it.file_name()).collect();
             hash.update(format!("{} {libraries:?}", set.jdk.version).as_bytes());

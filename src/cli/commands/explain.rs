@@ -66,6 +66,7 @@ pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
     if chosen.len() > SHOWN {
         writeln!(out, "{} more are explained in {}.\n", chosen.len() - SHOWN, explain::NAME)?;
     }
+    session.display.print_timings(out, options.timings)?;
     print_summary(out, &report)?;
     print_location(
         out,

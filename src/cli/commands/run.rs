@@ -26,9 +26,7 @@ pub fn run(options: Options) -> Result<u8> {
 
     let out = &mut anstream::stdout().lock();
     print_survivors(out, &report, &mutants)?;
-    if options.timings {
-        session.display.timings.lock().expect("no holder panics").print(out)?;
-    }
+    session.display.print_timings(out, options.timings)?;
     if options.matrix {
         let idle = matrix::tests_that_kill_nothing(&findings);
         writeln!(
