@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::syntax::{BinaryOp, Node, NodeId, Primitive, Source, abridge, would_merge};
+use crate::syntax::{BinaryOp, Node, NodeId, Primitive, Source, abridge, line_starts, would_merge};
 
 /// Past this, an edit is cut down to the part that changes, so that long expressions stay cheap.
 const LONGEST_SPAN: usize = 240;
@@ -81,6 +81,10 @@ impl Edit {
             "" => format!("removed `{}`", abridge(&source[span.clone()])),
             _ => format!("changed `{}` to `{}`", abridge(&source[span.clone()]), abridge(&text)),
         };
+        // A hand-written edit, which has the root for its node, is taken as it is.
+        if node.id > 0 {
+            text = with_lines_of(&source[span.clone()], text);
+        }
         if would_merge(&source[..span.start], &text) {
             text.insert(0, ' ');
         }
@@ -187,6 +191,24 @@ impl Edit {
             change => matches!(change, Change::Replace(_, Alternative::Constant)),
         };
         (becomes_constant || node.facts().constant).then(|| node.constant_extent())
+    }
+}
+
+/// Keeps the line breaks that an edit would drop. Tests can see line numbers, and woven code keeps them.
+fn with_lines_of(old: &str, new: String) -> String {
+    let starts = line_starts(old);
+    let Some(&first_lost) = starts.get(line_starts(&new).len()) else {
+        return new;
+    };
+    let breaks = old[first_lost - if old[..first_lost].ends_with("\r\n") { 2 } else { 1 }..]
+        .matches(['\r', '\n']);
+    let last_line = &old[starts[starts.len() - 1]..];
+    let padding: String =
+        breaks.chain([&last_line[..last_line.len() - last_line.trim_start().len()]]).collect();
+    match new.as_str() {
+        "{ }" => format!("{{{padding}}}"),
+        kept if !kept.is_empty() && old.ends_with(kept) => padding + kept,
+        _ => new + &padding,
     }
 }
 

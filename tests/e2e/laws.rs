@@ -58,7 +58,7 @@ fn the_manuals_page_is_the_catalogue() {
 }
 
 #[test]
-fn every_mutant_of_the_language_traps_is_new_and_compiles_alone() {
+fn every_mutant_of_the_language_traps_is_new_keeps_its_lines_and_compiles_alone() {
     let project = Project::copy_of("tests/cases/language");
     let report = project.list(&["--operators", "all"]);
     let files: HashSet<_> = mutants(&report).iter().map(|it| text(it, "file")).collect();
@@ -69,6 +69,8 @@ fn every_mutant_of_the_language_traps_is_new_and_compiles_alone() {
             format!("target/edited/{}/{}", text(mutant, "id"), text(mutant, "file")),
             &bytes,
         );
+        let lines = |key| text(mutant, key).matches('\n').count();
+        assert_eq!(lines("original"), lines("replacement"), "{mutant}");
         assert!(seen.insert(bytes), "{mutant}");
     }
     let mut java = Command::new("java");
