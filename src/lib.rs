@@ -11,6 +11,8 @@ mod mutant;
 mod progress;
 mod project;
 mod report;
+mod script;
+mod solve;
 mod syntax;
 mod weave;
 mod workspace;

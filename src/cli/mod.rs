@@ -66,6 +66,9 @@ enum Command {
     Verify {
         /// Replay only these mutants
         ids: Vec<String>,
+        /// Check the prover instead: it must prove no detected mutant equivalent. --sample limits the solver's share
+        #[arg(long, conflicts_with = "ids")]
+        proofs: bool,
     },
 }
 
@@ -111,6 +114,7 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<u8> {
             commands::operators(name.as_deref(), markdown).map(|()| 0)
         }
         Command::Explain { ids, all } => commands::explain(options, &ids, all),
-        Command::Verify { ids } => commands::verify(options, &ids),
+        Command::Verify { proofs: true, .. } => commands::challenge(options),
+        Command::Verify { ids, .. } => commands::verify(options, &ids),
     }
 }

@@ -102,6 +102,9 @@ pub struct Options {
     /// The sources' encoding in a folder with no build file [default: UTF-8]
     #[arg(long, global = true, value_name = "NAME")]
     pub encoding: Option<String>,
+    /// An SMT solver that reads SMT-LIB on its input, such as 'z3 -in' [default: Z3, through the build tool]
+    #[arg(long, global = true, value_name = "COMMAND")]
+    pub solver: Option<String>,
     /// How many JVMs run tests at once [default: one for each core, as memory allows]
     #[arg(long, short, global = true, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -217,6 +220,7 @@ impl Options {
             project: None,
             out: None,
             jobs: None,
+            solver: None,
             cache_dir: None,
             no_cache: false,
             shuffle: None,

@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::display::Display;
 use super::options::Options;
 use crate::execute::{Context, Settings};
-use crate::fault::project_fault;
-use crate::jvm::{Helpers, Jdk};
+use crate::fault::{project_fault, usage};
+use crate::jvm::{Helpers, Jdk, SolverCommand, Z3};
 use crate::mutant::{self, Mutants, Patterns, Wanted};
 use crate::operators::{Selection, Set};
 use crate::progress::Progress;
@@ -117,6 +117,26 @@ impl Session {
     pub fn mutants(&self, wanted: &Wanted) -> Result<Mutants> {
         self.display.phase("Finding mutants");
         mutant::collect(&self.project, wanted, &self.compilers, self.scratch.path(), &self.display)
+    }
+
+    /// The outer error is the user's mistake. With the inner one, work goes on without a solver.
+    pub fn solver(&self, options: &Options) -> Result<Result<SolverCommand>> {
+        if let Some(command) = &options.solver {
+            let words = shlex::split(command).filter(|it| !it.is_empty());
+            let words = words.ok_or_else(|| usage!("--solver `{command}` is not a command. Give a program and its arguments, such as 'z3 -in'"))?;
+            return Ok(Ok(SolverCommand(words.into_iter().map(Into::into).collect())));
+        }
+        self.display.phase("Fetching the solver");
+        let loader = Loader {
+            helpers: &self.helpers,
+            scratch: self.scratch.path(),
+            build_arguments: &options.build_arg,
+            class_path: &[],
+            encoding: None,
+            tests: None,
+        };
+        let jars = loader.fetch(&options.build()?, &[Z3.into()]);
+        Ok(jars.and_then(|jars| SolverCommand::z3(&jars, &self.helpers, self.scratch.path())))
     }
 
     pub fn settings(&self, options: &Options) -> Settings {

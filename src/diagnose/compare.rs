@@ -26,6 +26,18 @@ pub struct Part {
     pub mutated: String,
 }
 
+impl Part {
+    /// The index of the expression that showed it. A static field has none.
+    pub fn sight(&self) -> Option<usize> {
+        self.key.split_once('#')?.0.parse().ok()
+    }
+
+    /// The simple name of a static field's class.
+    pub fn class(&self) -> &str {
+        self.key.rsplit('.').next().unwrap_or_default()
+    }
+}
+
 type Parts<'a> = HashMap<(&'a str, &'a str), &'a str>;
 
 fn each_part(account: &Account) -> impl Iterator<Item = ((&str, &str), &str)> {

@@ -1,21 +1,10 @@
 //! What it takes to reach and to infect a mutant, read off the code around it and the edit.
 
-use serde::{Deserialize, Serialize};
-
 use crate::operators::{Alternative, Change, Edit, Function};
 use crate::syntax::{BinaryOp, Kind, Node, Precedence, Primitive, Role, on_one_line};
 
-/// Java expressions over the variables as they are when each condition is met.
-#[derive(Serialize, Deserialize, Clone)]
-pub struct Specification {
-    /// It has to hold. Loops, switches and exceptions on the way may ask for more.
-    pub reach: String,
-    /// Absent where no expression says it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub infect: Option<String>,
-}
-
-pub fn specify(node: Node, edit: &Edit) -> Specification {
+/// It has to hold. Loops, switches and exceptions on the way may ask for more.
+pub fn reach(node: Node) -> String {
     let path = [node].into_iter().chain(node.ancestors()).take_while(|it| {
         !it.is_body() && it.role() != Role::Members && it.parent().kind() != Kind::Lambda
     });
@@ -24,10 +13,7 @@ pub fn specify(node: Node, edit: &Edit) -> Specification {
     let needs = if guards.len() > 1 { Precedence::And } else { Precedence::Assignment };
     let guards: Vec<_> =
         guards.into_iter().map(|(condition, holds)| claim(condition, holds, needs)).collect();
-    Specification {
-        reach: if guards.is_empty() { "true".into() } else { guards.join(" && ") },
-        infect: infection(node, edit),
-    }
+    if guards.is_empty() { "true".into() } else { guards.join(" && ") }
 }
 
 /// The conditions of its parent, and of the statements before it, with the values that lead to it.
@@ -126,7 +112,8 @@ fn comparison(node: Node, orders: u8) -> Option<String> {
     ))
 }
 
-fn infection(node: Node, edit: &Edit) -> Option<String> {
+/// None where no expression says it.
+pub fn infection(node: Node, edit: &Edit) -> Option<String> {
     let inside = node.span().start <= edit.span.start && edit.span.end <= node.span().end;
     let mutated = inside.then(|| squeezed(&edit.applied_within(&node.tree.source, node.span())));
     let against_zero = |op: &str| Some(format!("{} {op} 0", spelt(node, Precedence::Shift)));

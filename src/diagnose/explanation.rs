@@ -3,14 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::execute::Stage;
-use crate::project::Project;
 
 /// More rows would say nothing new.
 pub(super) const MAX_ROWS: usize = 10;
-
-/// Shorter values of variables are words that any text may hold.
-const SHORTEST_SECRET: usize = 6;
-const LONGEST_VALUE: usize = 120;
 
 #[derive(Serialize, Deserialize, Default, Clone)]
 pub struct Explanation {
@@ -41,6 +36,13 @@ pub struct Difference {
     pub test: String,
     /// `file:line`, or none for static state at the end of the test.
     pub place: Option<String>,
+    #[serde(flatten)]
+    pub contrast: Contrast,
+}
+
+/// A value without the mutant and with it.
+#[derive(Serialize, Deserialize, Clone)]
+pub struct Contrast {
     pub expression: String,
     pub original: String,
     pub mutated: String,
@@ -80,7 +82,11 @@ impl Explanation {
     }
 
     /// A survivor's stage, as far as this settles it.
-    pub fn refine(&self, stage: Stage) -> Stage {
+    pub(super) fn refine(&mut self, stage: Stage) -> Stage {
+        if let Some(failed) = self.tests.iter().find(|it| it.revealed) {
+            self.obstacle = Some(format!("{} fails only while it is observed", failed.test));
+            self.tests.retain(|it| !it.revealed);
+        }
         match stage {
             Stage::Unreached | Stage::Uninfected => stage,
             _ if self.difference.is_some() => Stage::Unrevealed,
@@ -88,59 +94,5 @@ impl Explanation {
             _ if self.shows_infection() => Stage::Infected,
             _ => Stage::Reached,
         }
-    }
-
-    /// Fits the observed texts for a report.
-    pub(super) fn without(mut self, secrets: &Secrets) -> Self {
-        if let Some(it) = &mut self.difference {
-            for text in [&mut it.expression, &mut it.original, &mut it.mutated] {
-                secrets
-                    .0
-                    .iter()
-                    .for_each(|(name, value)| *text = text.replace(value, &format!("${{{name}}}")));
-            }
-            let shared =
-                it.original.chars().zip(it.mutated.chars()).take_while(|(a, b)| a == b).count();
-            it.original = excerpt(&it.original, shared);
-            it.mutated = excerpt(&it.mutated, shared);
-        }
-        self
-    }
-}
-
-/// One line of a long text, from shortly before the place at which it starts to differ.
-fn excerpt(text: &str, differs_at: usize) -> String {
-    let skipped =
-        if text.chars().count().max(differs_at) > LONGEST_VALUE || differs_at > LONGEST_VALUE / 2 {
-            differs_at.saturating_sub(LONGEST_VALUE / 4)
-        } else {
-            0
-        };
-    let mut rest = text.chars().skip(skipped);
-    let escaped =
-        |it: char| if it.is_control() { it.escape_default().to_string() } else { it.to_string() };
-    let shown: String = rest.by_ref().take(LONGEST_VALUE).map(escaped).collect();
-    format!(
-        "{}{shown}{}",
-        if skipped > 0 { "…" } else { "" },
-        if rest.next().is_some() { "…" } else { "" }
-    )
-}
-
-/// The names and values of the tests' environment variables, longest value first.
-pub(super) struct Secrets(Vec<(String, String)>);
-
-impl Secrets {
-    pub fn of(project: &Project) -> Self {
-        let own = std::env::vars_os().filter_map(|(name, value)| {
-            Some((name.into_string().ok()?, value.into_string().ok()?))
-        });
-        let set = project
-            .test_jvms()
-            .flat_map(|it| it.environment.clone())
-            .filter_map(|(name, value)| Some((name, value?)));
-        let mut all: Vec<_> = own.chain(set).filter(|it| it.1.len() >= SHORTEST_SECRET).collect();
-        all.sort_by_key(|it| std::cmp::Reverse(it.1.len()));
-        Self(all)
     }
 }

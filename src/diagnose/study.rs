@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::compare::{Part, differing_keys, loss, steady_difference};
 use super::explanation::MAX_ROWS;
-use super::{Difference, Explanation, Row};
+use super::{Contrast, Difference, Explanation, Row};
 use crate::execute::{Detail, Lab, Test};
 use crate::weave::{Infection, ObservedTests};
 
@@ -142,16 +142,11 @@ fn look(lab: &mut Lab, test: &Test, observed: &ObservedTests) -> Result<Seen> {
 }
 
 fn describe(part: Part, test: &Test, observed: &ObservedTests) -> Difference {
-    let sight = part
-        .key
-        .split_once('#')
-        .and_then(|(index, _)| observed.sights.get(index.parse::<usize>().ok()?));
-    let value = sight.map_or(part.key.rsplit('.').next().unwrap_or_default(), |it| &it.expression);
+    let sight = part.sight().and_then(|index| observed.sights.get(index));
+    let expression = format!("{}{}", sight.map_or(part.class(), |it| &it.expression), part.path);
     Difference {
         test: test.name.clone(),
         place: sight.map(|it| format!("{}:{}", it.file, it.line)),
-        expression: format!("{value}{}", part.path),
-        original: part.original,
-        mutated: part.mutated,
+        contrast: Contrast { expression, original: part.original, mutated: part.mutated },
     }
 }

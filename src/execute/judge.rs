@@ -74,10 +74,17 @@ impl<'p> Judge<'_, 'p> {
 
     /// Gets the mutant ready to be put in force, if any test needs it. False if it does not compile.
     pub fn arm(&self, case: &mut Case, index: usize, placement: Placement) -> Result<bool> {
+        if case.plan.suspects.is_empty() {
+            Ok(true)
+        } else {
+            self.arm_anyway(case, index, placement)
+        }
+    }
+
+    pub fn arm_anyway(&self, case: &mut Case, index: usize, placement: Placement) -> Result<bool> {
         let Context { project, mutants, compilers, scratch, progress, .. } = *self.context;
         let mutant = &mutants.all[index];
         case.armed = match placement {
-            _ if case.plan.suspects.is_empty() => Armed::Nothing,
             Placement::Woven { site, point, .. } => Armed::Switch { site, point },
             Placement::Alone { .. } => {
                 let folder = case.classes.insert(scratch.folder()?).path();

@@ -118,10 +118,7 @@ impl<'a> Launch<'a> {
         let class_path = class_path.iter().map(|entry| sandbox.path_of(entry));
         java.arg("-cp").arg(join_paths(class_path.chain([self.worker.clone()]))?).arg(main_class);
 
-        let inherited = std::env::vars_os().filter_map(|(name, value)| {
-            Some((name.into_string().ok()?, Some(value.into_string().ok()?)))
-        });
-        for (name, value) in inherited.chain(jvm.environment.clone()) {
+        for (name, value) in jvm.variables() {
             match value {
                 Some(value) => java.env(name, sandbox.relocate(&value)),
                 None => java.env_remove(name),

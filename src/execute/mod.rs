@@ -37,6 +37,9 @@ pub use observe::{Account, Detail, Exit, Lab, Test, observe};
 pub use verdict::{LeftOut, Outcome, Stage, Verdict};
 pub use verify::replay;
 
+/// The solver follows code as deep as it nests. Only the part that is used takes memory.
+const STACK_BYTES: usize = 1 << 30;
+
 /// All that a run works with.
 pub struct Context<'a> {
     pub project: &'a Project,
@@ -86,12 +89,15 @@ fn time_limit(usual: Duration) -> Duration {
 }
 
 /// Runs `work` on as many threads, and returns the first error of any.
-fn on_threads<S: Send>(
+pub fn on_threads<S: Send>(
     states: Vec<S>,
     work: impl Fn(S) -> anyhow::Result<()> + Sync,
 ) -> anyhow::Result<()> {
     std::thread::scope(|scope| {
-        let threads: Vec<_> = states.into_iter().map(|state| scope.spawn(|| work(state))).collect();
+        let spawn = |state| {
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(state))
+        };
+        let threads = states.into_iter().map(spawn).collect::<Result<Vec<_>, _>>()?;
         threads.into_iter().try_for_each(|thread| {
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })

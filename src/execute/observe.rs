@@ -6,14 +6,19 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::Context;
 use super::engine::{Errand, for_each_suite};
 use super::judge::{Case, Judge};
 use super::knowledge::Standing;
 use super::pool::{Pool, Work};
 use super::suite::UnitId;
-use super::trial::{Armed, Observing, Order, Place};
+use super::trial::{Armed, Observing, Order, Place, Step};
+use super::{Context, time_limit};
+use crate::script::Script;
 use crate::weave::{Infection, ObservedTests, Placement};
+use std::time::Duration;
+
+/// Asks for all values in full.
+const EVERYTHING: &str = "*#";
 
 #[derive(Deserialize)]
 pub struct Account {
@@ -57,8 +62,17 @@ pub enum Detail<'a> {
     Exits,
 }
 
+/// What a script did.
+pub struct Played {
+    /// A value's sight is its register.
+    pub account: Account,
+    /// How far it got with the mutant, if that was not in force. None if it did not reach it.
+    pub infection: Option<Infection>,
+}
+
 /// One mutant in one module's tests.
 pub struct Lab<'l, 'a, 'p> {
+    pub mutant: usize,
     judge: &'l mut Judge<'a, 'p>,
     case: Case,
     placement: Placement,
@@ -128,6 +142,40 @@ impl Lab<'_, '_, '_> {
         Ok(trial.ran.pop().and_then(|it| it.account).filter(|_| detections.is_empty()))
     }
 
+    /// None if the script cannot be carried out, or does not end.
+    pub fn play(&mut self, script: &Script, mutated: bool) -> Result<Option<Played>> {
+        if matches!(self.case.armed, Armed::Nothing)
+            && !self.judge.arm_anyway(&mut self.case, self.mutant, self.placement)?
+        {
+            return Ok(None);
+        }
+        let place = if matches!(self.case.armed, Armed::Classes(_)) {
+            self.judge.fresh_place()?
+        } else {
+            Place::Warm
+        };
+        let step = Step {
+            script: script.clone(),
+            ..self.judge.suite.step(&[], time_limit(Duration::ZERO))
+        };
+        let order = Order {
+            place,
+            armed: if mutated { self.case.armed.clone() } else { Armed::Nothing },
+            steps: vec![step],
+            probing: !mutated,
+            observing: Some(Observing { site: None, wanted: vec![EVERYTHING.into()] }),
+            ..Order::default()
+        };
+        let mut trial = self.judge.station.run(&order)?;
+        let Some(ran) = trial.ran.pop().filter(|_| trial.passed()) else {
+            return Ok(None);
+        };
+        let (point, floor) = self.placement.point();
+        let levels = ran.spans.iter().flat_map(|it| &it.points).filter(|it| Some(it.0) == point);
+        let infection = levels.map(|it| floor.max(Infection::probed(it.2))).max();
+        Ok(ran.account.map(|account| Played { account, infection }))
+    }
+
     /// The hashes of an unmutated run, which serve for all mutants.
     pub fn original(&mut self, test: &Test) -> Result<Option<Arc<Account>>> {
         let originals = self.originals;
@@ -186,7 +234,9 @@ impl<T: Send, F: Fn(&mut Lab) -> Result<T> + Sync> Errand for Study<F, T> {
             let mut case = judge.open_case(index, placement);
             judge
                 .arm(&mut case, index, placement)?
-                .then(|| study(&mut Lab { judge, case, placement, originals: &originals }))
+                .then(|| {
+                    study(&mut Lab { mutant: index, judge, case, placement, originals: &originals })
+                })
                 .transpose()
         })?;
         self.results.extend(results.into_iter().filter_map(|(index, it)| Some((index, it?))));

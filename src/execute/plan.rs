@@ -37,10 +37,7 @@ impl Plan {
         member: (usize, NodeId),
         past_killer: Option<UnitId>,
     ) -> Self {
-        let (point, floor) = match placement {
-            Placement::Woven { point, floor, .. } => (Some(point), floor),
-            Placement::Alone { marker } => (marker, Infection::Maybe),
-        };
+        let (point, floor) = placement.point();
         let reached: Vec<_> = match point {
             Some(point) => suite.coverage[point]
                 .iter()

@@ -105,10 +105,7 @@ impl Suite {
                     for (point, hits, level, in_initialiser) in &span.points {
                         let entry = seen.entry((unit, *point)).or_insert(([0, 0], Infection::None));
                         entry.0[run] += hits;
-                        entry.1 = entry.1.max(
-                            [Infection::None, Infection::Maybe, Infection::Certain]
-                                [usize::from(*level)],
-                        );
+                        entry.1 = entry.1.max(Infection::probed(*level));
                         match in_initialiser {
                             Some(owner) if owner == name => {
                                 suite.in_fixtures.entry(*point).or_default().push(class)
@@ -212,6 +209,7 @@ impl Suite {
                 .first()
                 .map(|it| self.units[self.class_of(*it)].name.clone())
                 .unwrap_or_default(),
+            script: Default::default(),
             unwatched_loops: UNWATCHED_LOOPS + 2 * loops,
             loop_limit: LOOP_FLOOR.max(loops.saturating_mul(LOOP_FACTOR)).min(i64::MAX as u64),
             time_limit,

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::Account;
 use crate::jvm::Death;
+use crate::script::Script;
 use crate::weave::PointId;
 
 /// A test or a container that failed or was aborted.
@@ -70,6 +71,8 @@ pub struct Step {
     pub classes: Vec<String>,
     /// Unique ids of test methods.
     pub units: Vec<String>,
+    /// Played in place of tests, unless it is empty.
+    pub script: Script,
     /// The class of the first test.
     pub owner: String,
     pub loop_limit: u64,

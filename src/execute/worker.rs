@@ -186,12 +186,12 @@ impl Worker {
         };
         let request =
             request.word(step.loop_limit).word(step.unwatched_loops).word(order.wants_digest);
-        self.process.send(&match &order.observing {
+        self.process.send(&step.script.encode(match &order.observing {
             Some(it) => {
                 request.word(true).list(&it.wanted).word(it.site.map_or(-1, |it| it as i64))
             }
             None => request.word(false),
-        });
+        }));
         let (mut unit, mut ran_away, mut may_extend) = (None, false, !order.is_patient);
         let mut is_looping = false;
         loop {

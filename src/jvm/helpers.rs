@@ -23,6 +23,7 @@ pub enum Helper {
     TestNgWorker,
     Modules,
     Maven,
+    Solver,
 }
 
 impl Helper {
@@ -44,6 +45,7 @@ impl Helper {
                 "peaberry/testng",
             ],
             Self::Modules => &["peaberry/wire", "peaberry/modules"],
+            Self::Solver => &["peaberry/solver"],
             Self::Maven => &["peaberry/wire", "peaberry/maven", "META-INF/plexus"],
         }
     }
@@ -53,7 +55,7 @@ impl Helper {
             // Maven may run on an older JVM than the one that compiles.
             Self::Maven => &["--release", "8"],
             Self::Worker | Self::TestNgWorker => &[Self::WORKER_EXPORT],
-            Self::Compiler | Self::Runtime | Self::Modules => &[],
+            Self::Compiler | Self::Runtime | Self::Modules | Self::Solver => &[],
         }
     }
 }

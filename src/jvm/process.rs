@@ -172,8 +172,12 @@ impl Process {
 
     /// A process that cannot take the request is dead, which the next `receive` reports.
     pub fn send(&mut self, request: &Request) {
+        self.send_bytes(&request.encode());
+    }
+
+    pub(super) fn send_bytes(&mut self, bytes: &[u8]) {
         if let Some(pipe) = &mut self.requests {
-            let _ = pipe.write_all(&request.encode());
+            let _ = pipe.write_all(bytes);
         }
     }
 
@@ -181,6 +185,17 @@ impl Process {
         &mut self,
         deadline: Instant,
     ) -> Result<Result<T, Silence>> {
+        Ok(match self.receive_line(deadline)? {
+            // Java's strings may hold halves of surrogate pairs, which it writes as `?`.
+            Ok(line) => {
+                Ok(serde_json::from_slice(&line)
+                    .context("a JVM sent a reply that makes no sense")?)
+            }
+            Err(silence) => Err(silence),
+        })
+    }
+
+    pub(super) fn receive_line(&mut self, deadline: Instant) -> Result<Result<Vec<u8>, Silence>> {
         let mut line = Vec::new();
         while !line.ends_with(b"\n") {
             while self.replies.buffer().is_empty() {
@@ -201,8 +216,7 @@ impl Process {
             let available = self.replies.buffer().len() as u64;
             self.replies.by_ref().take(available).read_until(b'\n', &mut line)?;
         }
-        // Java's strings may hold halves of surrogate pairs, which it writes as `?`.
-        Ok(Ok(serde_json::from_slice(&line).context("a JVM sent a reply that makes no sense")?))
+        Ok(Ok(line))
     }
 
     /// The next reply of a process that has no right to die or hang.

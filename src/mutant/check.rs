@@ -108,7 +108,7 @@ fn reject_by_other_files(
         };
         let is_shared = |it: Node| {
             it.role() == Role::Members
-                && it.symbol().is_some_and(|it| it.is_constant && !it.is_private)
+                && it.symbol().is_some_and(|it| it.is_constant() && !it.is_private)
         };
         let users = users.entry((mutant.file, constant)).or_insert_with(|| {
             let mut users = if tree.nodes().any(is_shared) {

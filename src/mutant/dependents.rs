@@ -16,7 +16,7 @@ pub(super) fn changed_constant(node: Node<'_>) -> Option<&str> {
     let member = node.member();
     member
         .symbol()
-        .filter(|it| member.kind() == Kind::Variable && it.is_constant)
+        .filter(|it| member.kind() == Kind::Variable && it.is_constant())
         .map(|it| &*it.name)
 }
 

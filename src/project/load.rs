@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::libraries::remembered;
 use super::test_classes::class_files;
 use super::{Build, Filter, Project, Tool, gradle, in_build_order, maven, plain};
 use crate::fault::usage;
@@ -53,6 +54,15 @@ impl Loader<'_> {
             jvm.platform.filters.extend(self.tests.iter().map(|it| it.filter.clone()));
         }
         Ok(project)
+    }
+
+    /// Fetches jars for Peaberry's own use through the project's build tool, so that its mirrors apply.
+    pub fn fetch(&self, build: &Build, coordinates: &[String]) -> Result<Vec<PathBuf>> {
+        remembered(coordinates, self.helpers, &mut |wanted| match build.tool {
+            Tool::Maven => maven::fetch_in(build, wanted, self),
+            Tool::Gradle => gradle::fetch(build, wanted, self),
+            Tool::None => maven::fetch(wanted, self),
+        })
     }
 
     fn refuse_misplaced_options(&self, tool: Tool) -> Result<()> {

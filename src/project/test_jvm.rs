@@ -110,3 +110,13 @@ mod tests {
         }
     }
 }
+
+impl TestJvm {
+    /// The inherited environment, and then the build's changes to it.
+    pub fn variables(&self) -> impl Iterator<Item = (String, Option<String>)> {
+        let inherited = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, Some(value.into_string().ok()?)))
+        });
+        inherited.chain(self.environment.clone())
+    }
+}

@@ -3,9 +3,9 @@
 use std::io::{Result, Write};
 use std::path::Path;
 
-use super::wording::{advice, cells, finding, percent, short};
+use super::wording::{advice, cells, contrast, finding, input, percent, prose, short};
 use super::{Entry, Report, Summary};
-use crate::diagnose::Explanation;
+use crate::diagnose::{Explanation, Specification};
 
 pub const NAME: &str = "explain.md";
 
@@ -15,7 +15,7 @@ pub fn save(folder: &Path, report: &Report, explained: &[(&Entry, String)]) -> a
         writeln!(out, "# Why mutants survive\n")?;
         report.summary.iter().try_for_each(|summary| write_scores(out, summary))?;
         for (entry, diff) in explained {
-            entry.explanation.iter().try_for_each(|found| write_mutant(out, entry, found, diff))?;
+            write_mutant(out, entry, diff)?;
         }
         Ok(())
     })
@@ -23,17 +23,24 @@ pub fn save(folder: &Path, report: &Report, explained: &[(&Entry, String)]) -> a
 
 fn write_scores(out: &mut dyn Write, summary: &Summary) -> Result<()> {
     let detected = summary.killed + summary.timeout;
-    writeln!(out, "| Detected | Survived | Strong score | Weak score |\n|---|---|---|---|")?;
     writeln!(
         out,
-        "| {detected} | {} | {} | {} |\n",
+        "| Detected | Survived | Equivalent | Strong score | Weak score |\n|---|---|---|---|---|"
+    )?;
+    writeln!(
+        out,
+        "| {detected} | {} | {} | {} | {} |\n",
         summary.survived,
+        summary.equivalent,
         percent(summary.score),
         percent(summary.weak_score)
     )?;
     match (detected, summary.survived) {
         (0, 0) => writeln!(out, "No mutant was tested, so this says nothing of the suite."),
-        (_, 0) => writeln!(out, "The suite is enough for these mutants: it detects them all."),
+        (_, 0) => writeln!(
+            out,
+            "The suite is enough for these mutants: it detects all that any test can."
+        ),
         _ => writeln!(
             out,
             "The suite is not enough for these mutants, unless every survivor is equivalent."
@@ -41,7 +48,7 @@ fn write_scores(out: &mut dyn Write, summary: &Summary) -> Result<()> {
     }
 }
 
-fn write_mutant(out: &mut dyn Write, entry: &Entry, found: &Explanation, diff: &str) -> Result<()> {
+fn write_mutant(out: &mut dyn Write, entry: &Entry, diff: &str) -> Result<()> {
     let state =
         entry.stage.map(|it| it.name()).or(entry.verdict.map(|it| it.name())).unwrap_or_default();
     writeln!(out, "\n## {}: {state}\n", code(&format!("{}:{}", entry.file, entry.line)))?;
@@ -52,11 +59,36 @@ fn write_mutant(out: &mut dyn Write, entry: &Entry, found: &Explanation, diff: &
         entry.id,
         entry.operators.join(", ")
     )?;
-    if let Some(it) = &entry.specification {
-        writeln!(out, "- To reach it: {}", code(&it.reach))?;
-        it.infect.iter().try_for_each(|it| writeln!(out, "- To infect the state: {}", code(it)))?;
+    entry.specification.iter().try_for_each(|it| write_specification(out, it))?;
+    writeln!(out, "{}", finding(entry, &code))?;
+    entry.explanation.iter().try_for_each(|it| write_tests(out, it))?;
+    advice(entry, &code).iter().try_for_each(|it| writeln!(out, "\n{it}"))
+}
+
+fn write_specification(out: &mut dyn Write, it: &Specification) -> Result<()> {
+    let shown =
+        it.effect.as_ref().map(|it| format!(". Then {}", contrast(it, &code))).unwrap_or_default();
+    let lines = [
+        ("Reachability", Some(code(&it.reach))),
+        ("Infection", it.infect.as_deref().map(code)),
+        ("Propagation", it.propagate.as_deref().map(code)),
+        ("Weak input", it.weak_input.as_ref().map(|it| input(it, &code))),
+        ("Strong input", it.strong_input.as_ref().map(|it| input(it, &code) + &shown)),
+        ("The solver gave no more", it.obstacle.as_deref().map(|it| prose(it, &code))),
+    ];
+    for (name, text) in lines {
+        text.iter().try_for_each(|text| writeln!(out, "- **{name}:** {text}"))?;
     }
-    writeln!(out, "\n{}", finding(entry, found, &code))?;
+    if !it.over_inputs {
+        writeln!(
+            out,
+            "\nThese conditions are read off the code around the change, and speak of its variables as they are there."
+        )?;
+    }
+    writeln!(out)
+}
+
+fn write_tests(out: &mut dyn Write, found: &Explanation) -> Result<()> {
     if !found.tests.is_empty() {
         writeln!(
             out,
@@ -74,7 +106,7 @@ fn write_mutant(out: &mut dyn Write, entry: &Entry, found: &Explanation, diff: &
     if found.more_tests > 0 {
         writeln!(out, "\n{} more tests reach it.", found.more_tests)?;
     }
-    advice(entry, found, &code).iter().try_for_each(|it| writeln!(out, "\n{it}"))
+    Ok(())
 }
 
 fn longest_run(text: &str) -> usize {

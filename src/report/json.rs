@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Summary;
-use crate::diagnose::{Explanation, Specification};
+use crate::diagnose::{Diagnosis, Explanation, Specification};
 use crate::execute::{Findings, LeftOut, Stage, Verdict};
 use crate::fault::usage;
 use crate::mutant::{Mutants, NotMutated, find_id, unknown_id};
@@ -80,6 +80,21 @@ pub struct Entry {
     pub specification: Option<Specification>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
+}
+
+impl Entry {
+    pub fn record(&mut self, diagnosis: Diagnosis) {
+        match diagnosis {
+            Diagnosis::Equivalent(argument) => {
+                (self.verdict, self.reason) = (Some(Verdict::Equivalent), Some(argument));
+                (self.stage, self.specification, self.explanation) = (None, None, None);
+            }
+            Diagnosis::Open { stage, specification, explanation } => {
+                (self.stage, self.specification, self.explanation) =
+                    (stage, Some(*specification), Some(*explanation));
+            }
+        }
+    }
 }
 
 impl Report {

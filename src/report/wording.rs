@@ -1,7 +1,7 @@
 //! The sentences that explain a mutant, for the terminal and for `explain.md` alike.
 
 use super::Entry;
-use crate::diagnose::{Explanation, Loss, Row};
+use crate::diagnose::{Contrast, Loss, Row, Values};
 use crate::execute::Stage;
 
 /// Sets users' text apart, in the way of the medium.
@@ -28,8 +28,24 @@ pub fn short(name: &str) -> &str {
     &name[class.rfind('.').map_or(0, |dot| dot + 1)..]
 }
 
+/// A sentence of ours with code between backticks. Code with a backtick of its own could end up outside them.
+pub fn prose(sentence: &str, quote: Quote) -> String {
+    let is_plain =
+        |text: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || " ,.:'-".contains(it));
+    let pieces = sentence.split('`').enumerate();
+    pieces
+        .map(|(at, it)| if at % 2 == 0 && is_plain(it) { it.to_owned() } else { quote(it) })
+        .collect()
+}
+
 /// Where the mutant stopped, with the evidence.
-pub fn finding(entry: &Entry, found: &Explanation, quote: Quote) -> String {
+pub fn finding(entry: &Entry, quote: Quote) -> String {
+    let Some(found) = &entry.explanation else {
+        return format!(
+            "No test can kill it. {}",
+            prose(entry.reason.as_deref().unwrap_or_default(), quote)
+        );
+    };
     if let Some(verdict) = entry.verdict.filter(|it| it.is_detected()) {
         let killer =
             entry.killed_by.iter().flatten().next().map(|it| format!(" by {}", quote(short(it))));
@@ -37,12 +53,10 @@ pub fn finding(entry: &Entry, found: &Explanation, quote: Quote) -> String {
     }
     let evidence = match (&found.difference, &found.lost, &found.obstacle) {
         (Some(it), _, _) => format!(
-            " In {}, {}, {} is {} without the mutant and {} with it.",
+            " In {}, {}, {}.",
             quote(short(&it.test)),
             it.place.as_ref().map_or("at its end".into(), |place| format!("at {}", quote(place))),
-            quote(&it.expression),
-            quote(&it.original),
-            quote(&it.mutated)
+            contrast(&it.contrast, quote)
         ),
         (_, _, Some(obstacle)) => format!(" How far it gets is not known: {}.", quote(obstacle)),
         (_, Some(Loss::Within(method)), _) => {
@@ -58,22 +72,55 @@ pub fn finding(entry: &Entry, found: &Explanation, quote: Quote) -> String {
     format!("{}{evidence}", stage_sentence(entry.stage))
 }
 
+pub fn input(values: &Values, quote: Quote) -> String {
+    let assignments: Vec<_> =
+        values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    if values.is_empty() { "any call".into() } else { quote(&assignments.join(", ")) }
+}
+
+pub fn contrast(it: &Contrast, quote: Quote) -> String {
+    format!(
+        "{} is {} without the mutant and {} with it",
+        quote(&it.expression),
+        quote(&it.original),
+        quote(&it.mutated)
+    )
+}
+
+/// The conditions on one line, and the inputs on another.
+pub fn brief_specification(entry: &Entry, quote: Quote) -> Vec<String> {
+    let Some(it) = &entry.specification else {
+        return Vec::new();
+    };
+    let conditions =
+        [("R", Some(&it.reach)), ("I", it.infect.as_ref()), ("P", it.propagate.as_ref())];
+    let inputs = [("Weak input", &it.weak_input), ("Strong input", &it.strong_input)];
+    let conditions: Vec<_> = conditions
+        .iter()
+        .filter_map(|(name, it)| Some(format!("{name}: {}", quote((*it)?))))
+        .collect();
+    let inputs: Vec<_> = inputs
+        .iter()
+        .filter_map(|(name, it)| Some(format!("{name}: {}", input(it.as_ref()?, quote))))
+        .collect();
+    [conditions, inputs].into_iter().filter(|it| !it.is_empty()).map(|it| it.join("   ")).collect()
+}
+
 /// What a test has to do to kill a survivor.
-pub fn advice(entry: &Entry, found: &Explanation, quote: Quote) -> Option<String> {
-    let specification = entry.specification.as_ref();
+pub fn advice(entry: &Entry, quote: Quote) -> Option<String> {
+    let (specification, found) = entry.specification.as_ref().zip(entry.explanation.as_ref())?;
     let with = |condition: Option<&String>| {
         condition.filter(|it| *it != "true").map(|it| format!(" with {}", quote(it)))
     };
-    let (reach, infect) = (
-        with(specification.map(|it| &it.reach)),
-        with(specification.and_then(|it| it.infect.as_ref())),
-    );
-    Some(match (entry.stage?, &found.difference) {
-        (_, Some(it)) => format!("A killing test must check {}, or something that shows it.", quote(&it.expression)),
-        (Stage::Unreached, _) => format!("A killing test must first run {}{}.", quote(&entry.method), reach.unwrap_or_default()),
-        (Stage::Uninfected, _) => format!("A killing test must get here{}, and check the result.", infect.unwrap_or(" with values for which the change matters".into())),
-        _ => "A killing test must use values for which the difference reaches a result, and check that result. If there are none, the mutant is equivalent.".into(),
-    })
+    let method = quote(&entry.method);
+    Some(match (entry.stage?, &found.difference, specification.strong_input.as_ref().zip(specification.effect.as_ref())) {
+(_, Some(it), _) => format!("A killing test must check {}, or something that shows it.", quote(&it.contrast.expression)),
+(_, _, Some((values, effect))) if values.is_empty() => format!("A killing test must run {method}, and check what comes of it: {}.", contrast(effect, quote)),
+(_, _, Some((values, effect))) => format!("A killing test must run {method} with values such as {}, and check what comes of it: {}.", input(values, quote), contrast(effect, quote)),
+(Stage::Unreached, ..) => format!("A killing test must first run {method}{}.", with(Some(&specification.reach)).unwrap_or_default()),
+(Stage::Uninfected, ..) => format!("A killing test must get here{}, and check the result.", with(specification.infect.as_ref()).unwrap_or(" with values for which the change matters".into())),
+_ => "A killing test must use values for which the difference reaches a result, and check that result. If there are none, the mutant is equivalent.".into(),
+})
 }
 
 /// Infected, propagated and revealed.

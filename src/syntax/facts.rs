@@ -129,9 +129,9 @@ fn is_constant(node: Node) -> bool {
     let fits = node.ty().is_some_and(|ty| ty.primitive().is_some() || ty.is_string());
     fits && match node.kind() {
         Kind::Literal => true,
-        Kind::Identifier => node.symbol().is_some_and(|it| it.is_constant),
+        Kind::Identifier => node.symbol().is_some_and(|it| it.is_constant()),
         Kind::MemberSelect => {
-            node.symbol().is_some_and(|it| it.is_constant)
+            node.symbol().is_some_and(|it| it.is_constant())
                 && node.operand().is_some_and(|it| !it.is_expression())
         }
         _ => {

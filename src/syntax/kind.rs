@@ -49,6 +49,7 @@ pub enum Kind {
     },
     Switch,
     SwitchExpression,
+    Synchronized,
     Throw,
     Try,
     Variable,
@@ -97,6 +98,7 @@ impl Kind {
             "RETURN" => Self::Return,
             "SWITCH" => Self::Switch,
             "SWITCH_EXPRESSION" => Self::SwitchExpression,
+            "SYNCHRONIZED" => Self::Synchronized,
             "THROW" => Self::Throw,
             "TRY" => Self::Try,
             "TYPE_CAST" => Self::Cast,
@@ -133,11 +135,14 @@ pub enum Role {
     Body,
     Condition,
     DefaultValue,
+    Detail,
     Dimensions,
     ElseStatement,
+    EnclosingExpression,
     Expression,
     Expressions,
     FalseExpression,
+    FinallyBlock,
     Guard,
     Index,
     Initializer,
@@ -188,7 +193,7 @@ impl Precedence {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum BinaryOp {
     Add,
     Sub,

@@ -50,7 +50,7 @@ impl<'a> Node<'a> {
 
     /// Whether reading the variable here cannot start the initialisation of a class.
     pub fn can_read_freely(self, variable: &Symbol) -> bool {
-        !variable.is_static || variable.is_constant || variable.class == self.class_name()
+        !variable.is_static || variable.is_constant() || variable.class == self.class_name()
     }
 
     /// The variables in scope, nearest first. Pattern bindings are listed wherever they might be.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::facts::{self, Facts, Usage};
-use super::{BinaryOp, Kind, Piece, Precedence, Primitive, Role, Source, Type, pieces};
+use super::{BinaryOp, Constant, Kind, Piece, Precedence, Primitive, Role, Source, Type, pieces};
 
 pub type NodeId = usize;
 pub(super) type SymbolId = usize;
@@ -22,6 +22,7 @@ pub(super) struct Exported {
     text: String,
     recoded: Vec<(usize, Vec<u8>)>,
     nodes: Vec<ExportedNode>,
+    literals: Vec<(NodeId, Option<Constant>)>,
     inherited: Vec<(NodeId, SymbolId)>,
     math: Vec<SymbolId>,
     types: Vec<Type>,
@@ -60,7 +61,13 @@ pub struct Symbol {
     pub is_final: bool,
     pub is_private: bool,
     #[serde(default)]
-    pub is_constant: bool,
+    pub constant: Option<Constant>,
+    #[serde(default)]
+    pub is_volatile: bool,
+    #[serde(default)]
+    pub is_varargs: bool,
+    #[serde(default)]
+    in_final_class: bool,
     #[serde(default)]
     pub is_generic: bool,
     /// Whether a method declares exceptions.
@@ -73,6 +80,16 @@ pub struct Symbol {
 }
 
 impl Symbol {
+    pub fn is_constant(&self) -> bool {
+        self.constant.is_some()
+    }
+
+    /// Whether a method could be overridden.
+    pub fn is_virtual(&self) -> bool {
+        self.kind == SymbolKind::Method
+            && !(self.is_static || self.is_private || self.is_final || self.in_final_class)
+    }
+
     pub fn is_local(&self) -> bool {
         matches!(self.kind, SymbolKind::LocalVariable | SymbolKind::BindingVariable)
     }
@@ -100,6 +117,7 @@ pub struct Tree {
     pub(super) facts: Vec<Facts>,
     pub(super) usages: Vec<Usage>,
     types: Vec<Type>,
+    literals: HashMap<NodeId, Constant>,
     math: Vec<SymbolId>,
 }
 
@@ -135,6 +153,11 @@ impl Tree {
             facts: Vec::new(),
             usages: Vec::new(),
             types: exported.types,
+            literals: exported
+                .literals
+                .into_iter()
+                .filter_map(|(node, it)| Some((node, it?)))
+                .collect(),
             math: exported.math,
         };
         facts::derive(&mut tree);
@@ -258,6 +281,11 @@ impl<'a> Node<'a> {
             Kind::Invocation => self.child(Role::MethodSelect)?.symbol(),
             _ => self.data().symbol.map(|id| &self.tree.symbols[id]),
         }
+    }
+
+    /// A literal's value. `null` has none.
+    pub fn literal(self) -> Option<&'a Constant> {
+        self.tree.literals.get(&self.id)
     }
 
     /// The operand of a unary operator, a cast or parentheses, or a statement's expression.

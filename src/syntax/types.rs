@@ -7,10 +7,22 @@ pub struct Type {
     pub name: String,
     /// Without type arguments; a type variable's bound.
     pub erased: String,
+    /// The same, with `$` before the names of nested classes.
+    pub binary: String,
+    /// The binary names of an exception's class and its superclasses.
+    pub lineage: Vec<String>,
+}
+
+#[derive(Deserialize, Clone, PartialEq, Eq, Hash, Debug)]
+#[serde(untagged)]
+pub enum Constant {
+    /// An integer, a character, a boolean, or the bits of a floating-point number.
+    Bits(i64),
+    Text(Vec<u16>),
 }
 
 /// The numbers are in order of width.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Primitive {
     Boolean,
     Byte,
@@ -35,15 +47,12 @@ const NAMES: [(Primitive, &str, &str); 8] = [
 
 impl Type {
     pub fn primitive(&self) -> Option<Primitive> {
-        NAMES.iter().find(|(_, name, _)| *name == self.erased).map(|it| it.0)
+        Primitive::named(&self.erased)
     }
 
     /// The primitive that this is, or that it boxes.
     pub fn unboxed(&self) -> Option<Primitive> {
-        match self.erased.strip_prefix("java.lang.") {
-            Some(class) => NAMES.iter().find(|(_, _, name)| *name == class).map(|it| it.0),
-            None => self.primitive(),
-        }
+        Primitive::boxed_in(&self.erased).or(self.primitive())
     }
 
     pub fn is_string(&self) -> bool {
@@ -56,6 +65,15 @@ impl Type {
 }
 
 impl Primitive {
+    pub fn named(name: &str) -> Option<Self> {
+        NAMES.iter().find(|it| it.1 == name).map(|it| it.0)
+    }
+
+    pub fn boxed_in(class: &str) -> Option<Self> {
+        let name = class.strip_prefix("java.lang.")?;
+        NAMES.iter().find(|it| it.2 == name).map(|it| it.0)
+    }
+
     pub fn name(self) -> &'static str {
         NAMES[self as usize].1
     }

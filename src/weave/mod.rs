@@ -16,6 +16,7 @@ use crate::syntax::NodeId;
 
 pub use build::Builder;
 pub use class_file::{ProjectClasses, hook_initialisers};
+pub use file::is_weavable;
 pub use observers::ObservedTests;
 
 /// An index into [`Layout::points`].
@@ -48,7 +49,22 @@ pub enum Placement {
     Alone { marker: Option<PointId> },
 }
 
+impl Infection {
+    /// From a level of `peaberry.runtime.Probe`.
+    pub fn probed(level: u8) -> Self {
+        [Self::None, Self::Maybe, Self::Certain][usize::from(level)]
+    }
+}
+
 impl Placement {
+    /// The point that tells of the mutant, and what reaching that shows by itself.
+    pub fn point(self) -> (Option<PointId>, Infection) {
+        match self {
+            Self::Woven { point, floor, .. } => (Some(point), floor),
+            Self::Alone { marker } => (marker, Infection::Maybe),
+        }
+    }
+
     /// The point whose hits show that the mutant's place was passed.
     pub fn marker(self) -> Option<PointId> {
         match self {

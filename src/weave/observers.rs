@@ -192,7 +192,7 @@ impl TestLoom<'_> {
                 && !(it.symbol.is_local() && (it.is_blank || it.beyond_lambda))
                 && !it.beyond_class
                 && statement.can_read_freely(it.symbol);
-            let can_change = !it.symbol.is_constant
+            let can_change = !it.symbol.is_constant()
                 && (!it.symbol.is_local() || it.ty.unboxed().is_none() && !it.ty.is_string());
             can_be_read
                 && can_change

@@ -106,7 +106,7 @@ impl Openness {
             Kind::Identifier | Kind::MemberSelect => node.symbol().is_some_and(|it| {
                 it.kind == SymbolKind::Field
                     && it.is_static
-                    && !it.is_constant
+                    && !it.is_constant()
                     && it.name != "class"
                     && !self.classes.contains(&it.class)
                     && !is_predictable(it)

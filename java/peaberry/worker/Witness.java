@@ -40,10 +40,14 @@ final class Witness implements Observer$.Listener {
       return;
     }
     String key = sight + "#" + counts.merge(sight, 1, Integer::sum);
-    note(key, new Contents(snapshot, wanted.contains(key)).of(value));
+    note(key, new Contents(snapshot, isWanted(key)).of(value));
   }
 
-  private void note(String key, Contents contents) {
+  private boolean isWanted(String key) {
+return wanted.contains(key) || wanted.contains("*#");
+}
+
+private void note(String key, Contents contents) {
     parts += contents.parts;
     isComplete &= contents.isComplete();
     sightings.add(new Object[] {key, contents.hash, contents.lines});
@@ -81,7 +85,7 @@ final class Witness implements Observer$.Listener {
       Set<String> classes = snapshot.changedClasses();
       wanted.stream().filter(key -> !key.contains("#")).forEach(classes::add);
       for (String name : classes) {
-        note(name, new Contents(snapshot, wanted.contains(name)).ofStatics(Selection.load(name)));
+        note(name, new Contents(snapshot, isWanted(name)).ofStatics(Selection.load(name)));
       }
     }
     return object("sightings", sightings, "exits", exits, "is_complete", isComplete);

@@ -9,10 +9,10 @@ use crate::cli::display::{BOLD, printable};
 use crate::cli::options::Options;
 use crate::cli::summary::{gate, print_location, print_summary};
 use crate::cli::survivors::{SHOWN, excerpt};
-use crate::diagnose::{self, specify};
+use crate::diagnose::{self};
 use crate::execute::Verdict;
 use crate::mutant::{HANDWRITTEN, Mutant, Mutants};
-use crate::report::wording::{advice, finding};
+use crate::report::wording::{advice, brief_specification, finding};
 use crate::report::{Entry, explain, patch};
 
 pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
@@ -22,25 +22,21 @@ pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
         None | Some(Verdict::Ignored | Verdict::Error) => false,
         _ if !ids.is_empty() => named.contains(&it.id),
         verdict => {
-            all || verdict == Some(Verdict::Survived)
+            all || matches!(verdict, Some(Verdict::Survived | Verdict::Equivalent))
                 || it.operators.iter().any(|it| it == HANDWRITTEN)
         }
     };
     let chosen: Vec<_> =
         (0..report.mutants.len()).filter(|it| is_chosen(&report.mutants[*it])).collect();
     let settings = session.settings(&options);
-    for (index, mut found) in diagnose::explain(&session.context(&mutants, &settings), &chosen)? {
-        let (entry, mutant) = (&mut report.mutants[index], &mutants.all[index]);
-        if let Some(stage) = entry.stage {
-            let failed = found.tests.iter().find(|it| it.revealed);
-            found.obstacle = failed
-                .map(|it| format!("{} fails only while it is observed", it.test))
-                .or(found.obstacle);
-            found.tests.retain(|it| !it.revealed);
-            entry.stage = Some(found.refine(stage));
-        }
-        entry.specification = Some(specify(mutants.node(mutant), &mutant.edit));
-        entry.explanation = Some(found);
+    let stages = chosen.iter().map(|it| (*it, report.mutants[*it].stage));
+    // A proof is not looked for again.
+    let open =
+        stages.filter(|it| report.mutants[it.0].verdict != Some(Verdict::Equivalent)).collect();
+    for (index, diagnosis) in
+        diagnose::explain(&session.context(&mutants, &settings), &session.solver(&options)?, &open)?
+    {
+        report.mutants[index].record(diagnosis);
     }
     report.summarise();
     report.save(&session.out)?;
@@ -53,15 +49,11 @@ pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
     let quote = |text: &str| format!("`{}`", printable(text));
     for index in chosen.iter().take(SHOWN) {
         let entry = &report.mutants[*index];
-        let notes = entry
-            .explanation
-            .iter()
-            .flat_map(|it| [Some(finding(entry, it, &quote)), advice(entry, it, &quote)]);
-        writeln!(
-            out,
-            "{}\n",
-            excerpt(entry, &mutants.all[*index], &mutants, notes.flatten().collect())
-        )?;
+        let notes = [finding(entry, &quote)]
+            .into_iter()
+            .chain(brief_specification(entry, &quote))
+            .chain(advice(entry, &quote));
+        writeln!(out, "{}\n", excerpt(entry, &mutants.all[*index], &mutants, notes.collect()))?;
     }
     if chosen.len() > SHOWN {
         writeln!(out, "{} more are explained in {}.\n", chosen.len() - SHOWN, explain::NAME)?;

@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod challenge;
 mod explain;
 mod last_run;
 mod list;
@@ -8,6 +9,7 @@ mod run;
 mod show;
 mod verify;
 
+pub(super) use challenge::challenge;
 pub(super) use explain::explain;
 pub(super) use list::list;
 pub(super) use operators::operators;

@@ -36,12 +36,12 @@ fn swap(node: Node, other: &Variable) -> Edit {
     let replaced = if node.is_target() { node.with_parentheses().parent() } else { node };
     let alternative = match symbol {
         _ if node.is_target() || !node.can_read_freely(symbol) => Alternative::Impure,
-        _ if symbol.is_constant => Alternative::Constant,
+        _ if symbol.is_constant() => Alternative::Constant,
         _ => Alternative::Pure,
     };
     // Reaching out of a class makes javac add a field or an accessor.
     let adds_member =
-        other.beyond_class && !symbol.is_constant && (symbol.is_private || !symbol.is_static);
+        other.beyond_class && !symbol.is_constant() && (symbol.is_private || !symbol.is_static);
     // Another mutant of the same build may capture a variable that nothing else assigns.
     let spoils_capture = node.is_target()
         && symbol.is_local()

@@ -57,6 +57,18 @@ pub(super) fn load(build: &Build, loader: &Loader) -> Result<Project> {
     Ok(Project::built(build, own.map(|it| it.build_directory.clone()), modules))
 }
 
+/// The root project may declare no repository, so the first one with tests is asked.
+pub(super) fn fetch(
+    build: &Build,
+    coordinates: &[String],
+    loader: &Loader,
+) -> Result<Vec<PathBuf>> {
+    let session = Session { build, loader };
+    let described = session.describe()?;
+    let project = described.iter().find(|it| !it.test_task_names.is_empty());
+    session.fetch(project.map_or(":", |it| &it.path), coordinates)
+}
+
 fn ensure_tasks_exist(described: &[Described], wanted: &[String]) -> Result<()> {
     let known = || described.iter().flat_map(|it| &it.test_task_names).map(String::as_str);
     match wanted.iter().find(|name| !known().any(|it| it == *name)) {

@@ -53,6 +53,15 @@ pub(super) fn fetch(coordinates: &[String], loader: &Loader) -> Result<Vec<PathB
     let pom = "<project><modelVersion>4.0.0</modelVersion><groupId>peaberry</groupId><artifactId>fetch</artifactId><version>1</version><packaging>pom</packaging></project>";
     std::fs::write(folder.path().join("pom.xml"), pom)?;
     let build = Build { tool: Tool::Maven, root: folder.path().into(), top: folder.path().into() };
-    let arguments = ["-Dpeaberry.phase=validate".into(), "validate".into()];
-    Session::start(&build, &arguments, loader.helpers)?.0.fetch(0, coordinates)
+    fetch_in(&build, coordinates, loader)
+}
+
+pub(super) fn fetch_in(
+    build: &Build,
+    coordinates: &[String],
+    loader: &Loader,
+) -> Result<Vec<PathBuf>> {
+    let arguments =
+        [loader.build_arguments, &["-Dpeaberry.phase=validate".into(), "validate".into()]].concat();
+    Session::start(build, &arguments, loader.helpers)?.0.fetch(0, coordinates)
 }

@@ -1,0 +1,80 @@
+//! An SMT solver that reads SMT-LIB on its standard input: Z3 in a small JVM, or the user's own.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::{Helper, Helpers, Jdk, Process, QUICK_START, join_paths};
+
+pub const Z3: &str = "tools.aqua:z3-turnkey:4.14.1";
+
+const MAX_MEGABYTES: &str = "1500";
+
+/// The solver's own limit ends a question far sooner. This is for one that is stuck.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+const END: &str = "end-of-answer";
+
+/// A program and its arguments.
+pub struct SolverCommand(pub Vec<OsString>);
+
+impl SolverCommand {
+    /// Z3 unpacks its native code into `scratch`.
+    pub fn z3(jars: &[PathBuf], helpers: &Helpers, scratch: &Path) -> Result<Self> {
+        let jdk = Jdk::of_environment()?;
+        let host = helpers.classes(Helper::Solver, &jdk, "", || Ok(Vec::new()))?;
+        let mut words = vec![jdk.tool("java").into()];
+        words.extend(QUICK_START.map(OsString::from));
+        words.extend(
+            [
+                format!("-Djava.io.tmpdir={}", scratch.display()),
+                format!("-XX:ErrorFile={}/solver.log", scratch.display()),
+                "-Xmx128m".into(),
+                "-cp".into(),
+            ]
+            .map(OsString::from),
+        );
+        words.extend([
+            join_paths(jars.iter().chain([&host]))?,
+            "peaberry.solver.Host".into(),
+            MAX_MEGABYTES.into(),
+        ]);
+        Ok(Self(words))
+    }
+}
+
+pub struct SolverProcess(Process);
+
+impl SolverProcess {
+    pub fn start(command: &SolverCommand) -> Result<Self> {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "exec \"$@\" <&3 >&4", "solver"]).args(&command.0);
+        let mut solver = Self(Process::spawn(shell, None)?);
+        let answer = solver.ask("(set-logic ALL)(check-sat)")?;
+        ensure!(
+            answer.trim() == "sat",
+            "the solver does not speak SMT-LIB: it answered `{}`",
+            answer.trim()
+        );
+        Ok(solver)
+    }
+
+    pub fn ask(&mut self, commands: &str) -> Result<String> {
+        self.0.send_bytes(format!("{commands}\n(echo \"{END}\")\n").as_bytes());
+        let (mut answer, deadline) = (String::new(), Instant::now() + PATIENCE);
+        loop {
+            let line = self
+                .0
+                .receive_line(deadline)?
+                .map_err(|silence| anyhow!("the solver stopped\n{}", self.0.autopsy(silence)))?;
+            let line = String::from_utf8_lossy(&line);
+            if line.contains(END) {
+                return Ok(answer);
+            }
+            answer += &line;
+        }
+    }
+}

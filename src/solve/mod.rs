@@ -1,0 +1,24 @@
+//! Java's semantics as SMT: a mutant's conditions, inputs that meet them, and proofs of equivalence.
+
+mod inputs;
+mod java;
+mod machine;
+mod program;
+mod proof;
+mod search;
+mod simplify;
+mod site;
+mod smt;
+mod term;
+mod unit;
+mod values;
+
+pub use program::Program;
+pub use proof::{Proof, Prover};
+pub use search::{Derived, derive};
+pub use site::Site;
+pub use smt::Oracle;
+pub use values::Input;
+
+/// Takes SMT-LIB commands, and gives what they print.
+pub type Solver<'a> = dyn FnMut(&str) -> anyhow::Result<String> + 'a;
