@@ -13,7 +13,7 @@ pub fn of(mutants: &Mutants, index: usize, proof: &Proof) -> String {
     match (proof, when) {
         (Proof::Unreachable, _) => "No input reaches this code.".into(),
         (Proof::NeverInfects(reasons), _) if reasons.is_empty() => {
-            "Both versions give the same result for all values, with the same effects.".into()
+            "Both versions give the same result, with the same effects, for all values that get here.".into()
         }
         (Proof::NeverInfects(reasons), Some(when)) => format!(
             "The versions differ only if `{when}`, which cannot be: {}.",

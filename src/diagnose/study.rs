@@ -30,7 +30,7 @@ pub fn study(lab: &mut Lab, observed: &ObservedTests) -> Result<Explanation> {
     let reaching = lab.tests();
     let is_infected = reaching.iter().any(|it| it.infection > Infection::None);
     let others = if lab.runs_once() && is_infected { lab.classes() } else { Vec::new() };
-    let mut clear_classes = HashMap::new();
+    let (mut clear_classes, mut in_a_class) = (HashMap::new(), None);
     for (index, test) in reaching.iter().chain(&others).enumerate() {
         let is_settled = found.difference.is_some() || found.tests.iter().any(|it| it.revealed);
         let reaches = index < reaching.len();
@@ -45,7 +45,12 @@ pub fn study(lab: &mut Lab, observed: &ObservedTests) -> Result<Explanation> {
         let is_clear = match class.map(|it| (clear_classes.entry(it.name.clone()), it)) {
             Some((Entry::Occupied(known), _)) => *known.get(),
             Some((Entry::Vacant(slot), class)) => {
-                *slot.insert(matches!(look(lab, &class, observed)?, Seen::Nothing))
+                let seen = look(lab, &class, observed)?;
+                let is_clear = matches!(seen, Seen::Nothing);
+                if let Seen::Differs(part) = seen {
+                    in_a_class.get_or_insert_with(|| describe(part, &class, observed));
+                }
+                *slot.insert(is_clear)
             }
             None => infected == Some(false),
         };
@@ -69,6 +74,16 @@ pub fn study(lab: &mut Lab, observed: &ObservedTests) -> Result<Explanation> {
                 found.obstacle.get_or_insert_with(|| format!("{} {why}", test.name));
             }
         }
+    }
+    // Some differences show only when the methods of a class run together.
+    if let Some(difference) = in_a_class.filter(|_| found.difference.is_none()) {
+        found.tests.push(Row {
+            test: difference.test.clone(),
+            infected: Some(true),
+            propagated: Some(true),
+            revealed: false,
+        });
+        found.difference = Some(difference);
     }
     if found.tests.iter().all(|it| it.propagated == Some(false))
         && let Some(test) = reaching.first().filter(|_| is_infected)

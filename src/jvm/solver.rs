@@ -46,30 +46,39 @@ impl SolverCommand {
     }
 }
 
-pub struct SolverProcess(Process);
+pub struct SolverProcess {
+    process: Process,
+    is_z3: bool,
+}
 
 impl SolverProcess {
     pub fn start(command: &SolverCommand) -> Result<Self> {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", "exec \"$@\" <&3 >&4", "solver"]).args(&command.0);
-        let mut solver = Self(Process::spawn(shell, None)?);
+        let mut solver = Self { process: Process::spawn(shell, None)?, is_z3: false };
         let answer = solver.ask("(set-logic ALL)(check-sat)")?;
         ensure!(
             answer.trim() == "sat",
             "the solver does not speak SMT-LIB: it answered `{}`",
             answer.trim()
         );
+        solver.is_z3 = solver.ask("(get-info :name)")?.contains("Z3");
         Ok(solver)
     }
 
+    /// The commands may end with a strategy for Z3, which other solvers are spared.
     pub fn ask(&mut self, commands: &str) -> Result<String> {
-        self.0.send_bytes(format!("{commands}\n(echo \"{END}\")\n").as_bytes());
+        let plain = commands
+            .split_once("(check-sat-using")
+            .filter(|_| !self.is_z3)
+            .map(|it| format!("{}(check-sat)", it.0));
+        let commands = plain.as_deref().unwrap_or(commands);
+        self.process.send_bytes(format!("{commands}\n(echo \"{END}\")\n").as_bytes());
         let (mut answer, deadline) = (String::new(), Instant::now() + PATIENCE);
         loop {
-            let line = self
-                .0
-                .receive_line(deadline)?
-                .map_err(|silence| anyhow!("the solver stopped\n{}", self.0.autopsy(silence)))?;
+            let line = self.process.receive_line(deadline)?.map_err(|silence| {
+                anyhow!("the solver stopped\n{}", self.process.autopsy(silence))
+            })?;
             let line = String::from_utf8_lossy(&line);
             if line.contains(END) {
                 return Ok(answer);

@@ -14,6 +14,9 @@ const LONGEST: i64 = 40;
 /// Each value that is made smaller takes a few questions.
 const MAX_QUESTIONS: usize = 12;
 
+/// In a formula of more terms, values are made smaller only all at once.
+const SMALL: usize = 300;
+
 pub enum Outcome {
     Found(Input),
     Impossible,
@@ -22,6 +25,9 @@ pub enum Outcome {
 
 pub fn find<'t>(bench: &Bench<'t>, claims: &[Term<'t>], oracle: &mut Oracle) -> Result<Outcome> {
     let terms = bench.terms;
+    if terms.all(claims.iter().copied()).is(false) {
+        return Ok(Outcome::Impossible);
+    }
     let parameters = bench
         .unit
         .inputs()
@@ -50,16 +56,20 @@ pub fn find<'t>(bench: &Bench<'t>, claims: &[Term<'t>], oracle: &mut Oracle) -> 
     let mut seen = std::collections::HashSet::new();
     wanted.retain(|it| seen.insert(*it));
 
-    let all_wishes = terms.all(ladders.iter().map(|it| it[0]));
-    let mut model = match oracle.check(&[&claims[..], &[all_wishes]].concat(), &wanted)? {
-        Answer::Possible(model) => model,
-        _ => match oracle.check(&claims, &wanted)? {
-            Answer::Possible(model) => model,
-            Answer::Impossible => return Ok(Outcome::Impossible),
-            Answer::Unknown => return Ok(Outcome::Unknown),
-        },
+    let mut model = None;
+    // From the wishes that are easiest to meet to the hardest, since most claims fail with none.
+    for rung in [None, Some(usize::MAX), Some(0)] {
+        let wishes = ladders.iter().filter_map(|it| Some(it[rung?.min(it.len() - 1)]));
+        match oracle.check(&[&claims[..], &[terms.all(wishes)]].concat(), &wanted)? {
+            Answer::Possible(better) => model = Some(better),
+            Answer::Impossible if rung.is_none() => return Ok(Outcome::Impossible),
+            _ => break,
+        }
+    }
+    let Some(mut model) = model else {
+        return Ok(Outcome::Unknown);
     };
-    let mut questions = 0;
+    let mut questions = if mentioned.len() > SMALL { MAX_QUESTIONS } else { 0 };
     for wishes in &ladders {
         for wish in wishes {
             if model[wish] == 0 && questions < MAX_QUESTIONS {
@@ -166,6 +176,8 @@ fn wishes(term: Term<'_>) -> Vec<Term<'_>> {
             term.terms.any((-2..=2).map(|it| term.same(term.like(it)))),
             term.between(-1024, 1024),
         ],
-        Sort::Int | Sort::Long => [2, 16, 1024].map(|it| term.between(-it, it)).into(),
+        Sort::Int | Sort::Long => [(0, 2), (-2, 2), (-20, 20), (-128, 128), (-1024, 1024)]
+            .map(|(least, most)| term.between(least, most))
+            .into(),
     }
 }

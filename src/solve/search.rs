@@ -5,13 +5,19 @@ use anyhow::Result;
 use super::inputs::{Outcome, find};
 use super::machine::{Bench, Exit, Mode, Obstacle, Run};
 use super::simplify::simplest;
-use super::term::Terms;
+use super::term::{Terms, parts};
 use super::unit::Unit;
 use super::{Input, Oracle, Program, Site};
 use crate::script::Member;
 
 /// How often loops are unrolled: at first, and if that gives no input.
 const ROUNDS: [usize; 2] = [3, 10];
+
+/// A condition of this many characters is taken in at a glance.
+const SHORT: usize = 24;
+
+/// More iterations are tried only for a formula of fewer terms.
+const SMALL: usize = 500;
 
 /// A condition is there only if it is exact. Each takes those before it for granted.
 #[derive(Default)]
@@ -65,16 +71,22 @@ fn search<'t>(
         [only] => only.infects,
         _ => terms.any(visits.iter().map(|it| it.path.and(it.infects))),
     };
-    let differs = bench.difference(&original, &mutated);
-    let cutoffs = original.flows.iter().chain(&mutated.flows).filter(|it| it.exit == Exit::Cutoff);
-    let ends = !terms.any(cutoffs.map(|it| it.state.path));
+    let differs = bench.difference(&original, &mutated).knowing(reaches);
+    let ending = |run: &Run<'t>| {
+        !terms.any(run.flows.iter().filter(|it| it.exit == Exit::Cutoff).map(|it| it.state.path))
+    };
+    let ends = ending(&original).and(ending(&mutated));
     let guess = original.guess.as_ref().or(mutated.guess.as_ref());
 
     let are_visits_known = !visits.is_empty() && (visits.len() == 1 || original.guess.is_none());
     if are_visits_known && visits.iter().all(|it| it.is_reach_exact && it.is_infection_exact) {
         derived.reach = simplest(reaches, terms.truth(true), oracle)?;
         if derived.reach.is_some() {
-            derived.infect = simplest(infects, reaches, oracle)?;
+            // A textbook gives it for all values, as long as that is short.
+            derived.infect = simplest(infects, terms.truth(true), oracle)?;
+            if derived.infect.as_ref().is_none_or(|it| it.len() > SHORT) && !reaches.is(true) {
+                derived.infect = simplest(infects.knowing(reaches), reaches, oracle)?;
+            }
         }
         if derived.infect.is_some() && guess.is_none() {
             derived.propagate = simplest(differs, reaches.and(infects).and(ends), oracle)?;
@@ -103,12 +115,22 @@ fn search<'t>(
                 .get_or_insert("none of the inputs that it can build shows a difference".into())
         }
     }
-    if derived.weak.is_none()
-        && let Outcome::Found(input) = find(bench, &[reaches, infects, ends, !differs], oracle)?
-    {
-        derived.weak = Some(input);
+    // Where the mutant loops for too long, any input that infects will do.
+    let last_resort = Some(ending(&original)).filter(|it| *it != ends && derived.strong.is_none());
+    // No JVM could confirm that a guessed path does not propagate.
+    let wishes =
+        [ends.and(!differs)].into_iter().filter(|_| guess.is_none() || derived.strong.is_none());
+    for wish in wishes.chain(last_resort).collect::<Vec<_>>() {
+        if derived.weak.is_none()
+            && let Outcome::Found(input) = find(bench, &[reaches, infects, wish], oracle)?
+        {
+            derived.weak = Some(input);
+        }
     }
-    Ok(is_ruled_out && !ends.is(true) && guess.is_some())
+    Ok(is_ruled_out
+        && !ends.is(true)
+        && guess.is_some()
+        && parts(&[reaches, infects, differs], false).len() < SMALL)
 }
 
 fn why_no_call(bench: &Bench) -> Option<&'static str> {

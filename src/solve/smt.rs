@@ -10,10 +10,17 @@ use super::term::{Fact, Op, Sort, Term, parts};
 use crate::syntax::{BinaryOp, Primitive};
 
 /// Formulas past this size cost more to send than they are likely to repay.
-const MAX_TERMS: usize = 30_000;
+const MAX_TERMS: usize = 8_000;
 
 /// The solver's own count of steps, so that a busy machine gives the same answers.
-const RESOURCES: u64 = 3_000_000;
+const RESOURCES: u64 = 1_500_000;
+
+/// Z3's default strategy spends them all on preparing. Floating point needs more, and turning into bits at once.
+const PLAIN: (&str, u64) = ("smt", RESOURCES);
+const FLOATING: (&str, u64) = (
+    "(then simplify propagate-values solve-eqs elim-uncnstr fpa2bv simplify propagate-values bit-blast smt)",
+    6 * RESOURCES,
+);
 
 /// A primitive's bits, or a number for each distinct object.
 pub type Model<'t> = HashMap<Term<'t>, i64>;
@@ -43,7 +50,7 @@ impl Oracle<'_> {
         {
             writeln!(script.text, "(assert {})", script.names[&claim])?;
         }
-        match solver(&format!("{}(check-sat)", script.text))?.trim() {
+        match solver(&format!("{}{}", script.text, script.check))?.trim() {
             "unsat" => Ok(Answer::Impossible),
             "sat" if wanted.is_empty() => Ok(Answer::Possible(Model::new())),
             "sat" => {
@@ -83,9 +90,10 @@ impl Oracle<'_> {
             });
             let claims: Vec<_> = kept.map(|it| it.holds).chain([claim]).collect();
             if solver(&format!(
-                "{}(assert (and true {}))(check-sat)",
+                "{}(assert (and true {})){}",
                 script.text,
-                script.list(&claims)
+                script.list(&claims),
+                script.check
             ))?
             .trim()
                 == "unsat"
@@ -100,14 +108,18 @@ impl Oracle<'_> {
 /// Names go by the order of the terms, so that the same question is always the same text.
 struct Script<'t> {
     text: String,
+    check: String,
     names: HashMap<Term<'t>, String>,
 }
 
 impl<'t> Script<'t> {
     fn defining(terms: &[Term<'t>]) -> Self {
+        let (strategy, resources) =
+            if terms.iter().any(|it| it.sort.is_floating()) { FLOATING } else { PLAIN };
         let mut script = Self {
+            check: format!("(check-sat-using {strategy})"),
             text: format!(
-                "(reset)(set-option :produce-models true)(set-option :reproducible-resource-limit {RESOURCES})(set-logic ALL)\n(declare-sort Object 0)(declare-sort World 0)(declare-const null Object)\n"
+                "(reset)(set-option :produce-models true)(set-option :reproducible-resource-limit {resources})(set-logic ALL)\n(declare-sort Object 0)(declare-sort World 0)(declare-const null Object)\n"
             ),
             names: HashMap::new(),
         };

@@ -48,15 +48,15 @@ final class Attribution {
   Object export(Source source, Outline outline) {
     int[] offsets = source.utf8Offsets();
     List<Object> nodes = new ArrayList<>();
-List<Object> literals = new ArrayList<>();
+    List<Object> literals = new ArrayList<>();
     for (Outline.Node node : outline.nodes) {
       Tree tree = node.path.getLeaf();
       Element element = trees.getElement(node.path);
       if (tree instanceof com.sun.source.tree.ClassTree && element instanceof TypeElement) {
         addInherited(nodes.size(), (TypeElement) element);
-} else if (tree instanceof LiteralTree) {
-literals.add(new Object[] {nodes.size(), constant(((LiteralTree) tree).getValue())});
-}
+      } else if (tree instanceof LiteralTree) {
+        literals.add(new Object[] {nodes.size(), constant(((LiteralTree) tree).getValue())});
+      }
       nodes.add(
           new Object[] {
             tree.getKind(),
@@ -69,31 +69,39 @@ literals.add(new Object[] {nodes.size(), constant(((LiteralTree) tree).getValue(
           });
     }
     return object(
-        "text", source.text,
-        "recoded", source.recoded(),
-        "nodes", nodes,
-        "literals", literals,
-"inherited", inherited,
-        "math", mathMethods(source),
-        "types", typeTable,
-        "symbols", symbolTable);
+        "text",
+        source.text,
+        "recoded",
+        source.recoded(),
+        "nodes",
+        nodes,
+        "literals",
+        literals,
+        "inherited",
+        inherited,
+        "math",
+        mathMethods(source),
+        "types",
+        typeTable,
+        "symbols",
+        symbolTable);
   }
 
   /** A number's bits or a string's UTF-16 units, which JSON carries whatever they are. */
-private static Object constant(Object value) {
-if (value instanceof String) {
-return ((String) value).chars().boxed().toArray();
-} else if (value instanceof Float) {
-return Float.floatToIntBits((Float) value);
-} else if (value instanceof Double) {
-return Double.doubleToLongBits((Double) value);
-} else if (value instanceof Character) {
-return (int) (Character) value;
-}
-return value instanceof Boolean ? (Object) ((Boolean) value ? 1 : 0) : value;
-}
+  private static Object constant(Object value) {
+    if (value instanceof String) {
+      return ((String) value).chars().boxed().toArray();
+    } else if (value instanceof Float) {
+      return Float.floatToIntBits((Float) value);
+    } else if (value instanceof Double) {
+      return Double.doubleToLongBits((Double) value);
+    } else if (value instanceof Character) {
+      return (int) (Character) value;
+    }
+    return value instanceof Boolean ? (Object) ((Boolean) value ? 1 : 0) : value;
+  }
 
-/** A lambda stands for its result: nothing asks for its interface. */
+  /** A lambda stands for its result: nothing asks for its interface. */
   private TypeMirror typeOf(TreePath path) {
     TypeMirror type = trees.getTypeMirror(path);
     if (path.getLeaf().getKind() != Tree.Kind.LAMBDA_EXPRESSION) {
@@ -156,8 +164,16 @@ return value instanceof Boolean ? (Object) ((Boolean) value ? 1 : 0) : value;
       if (index == null) {
         index = typeTable.size();
         typesByName.put(name, index);
-        typeTable.add(object("name", name, "erased", primitive ? name : erased(type, false),
-"binary", primitive ? name : erased(type, true), "lineage", lineage(type)));
+        typeTable.add(
+            object(
+                "name",
+                name,
+                "erased",
+                primitive ? name : erased(type, false),
+                "binary",
+                primitive ? name : erased(type, true),
+                "lineage",
+                lineage(type)));
       }
       typesSeen.put(type, index);
     }
@@ -165,31 +181,32 @@ return value instanceof Boolean ? (Object) ((Boolean) value ? 1 : 0) : value;
   }
 
   /** The binary names of an exception's class and its superclasses. Other types have none. */
-private List<Object> lineage(TypeMirror type) {
-List<Object> names = new ArrayList<>();
-for (TypeMirror at = type; at.getKind() == TypeKind.DECLARED; ) {
-TypeElement element = (TypeElement) types.asElement(at);
-names.add(elements.getBinaryName(element));
-if (element.getQualifiedName().contentEquals("java.lang.Throwable")) {
-return names;
-}
-at = element.getSuperclass();
-}
-return List.of();
-}
+  private List<Object> lineage(TypeMirror type) {
+    List<Object> names = new ArrayList<>();
+    for (TypeMirror at = type; at.getKind() == TypeKind.DECLARED; ) {
+      TypeElement element = (TypeElement) types.asElement(at);
+      names.add(elements.getBinaryName(element));
+      if (element.getQualifiedName().contentEquals("java.lang.Throwable")) {
+        return names;
+      }
+      at = element.getSuperclass();
+    }
+    return List.of();
+  }
 
-private String erased(TypeMirror type, boolean binary) {
+  private String erased(TypeMirror type, boolean binary) {
     if (type.getKind() == TypeKind.MODULE) {
       return "";
     }
     TypeMirror erased = types.erasure(type);
     if (erased.getKind() == TypeKind.ARRAY) {
-return erased(((ArrayType) erased).getComponentType(), binary) + "[]";
-} else if (erased.getKind() != TypeKind.DECLARED) {
-return (erased.getKind().isPrimitive() ? types.getPrimitiveType(erased.getKind()) : erased).toString();
-}
-TypeElement element = (TypeElement) types.asElement(erased);
-return (binary ? elements.getBinaryName(element) : element.getQualifiedName()).toString();
+      return erased(((ArrayType) erased).getComponentType(), binary) + "[]";
+    } else if (erased.getKind() != TypeKind.DECLARED) {
+      return (erased.getKind().isPrimitive() ? types.getPrimitiveType(erased.getKind()) : erased)
+          .toString();
+    }
+    TypeElement element = (TypeElement) types.asElement(erased);
+    return (binary ? elements.getBinaryName(element) : element.getQualifiedName()).toString();
   }
 
   private Integer symbol(Element element) {
@@ -213,7 +230,7 @@ return (binary ? elements.getBinaryName(element) : element.getQualifiedName()).t
     if (element instanceof VariableElement) {
       symbol.put("ty", type(element.asType()));
       symbol.put("constant", constant(((VariableElement) element).getConstantValue()));
-symbol.put("is_volatile", element.getModifiers().contains(Modifier.VOLATILE));
+      symbol.put("is_volatile", element.getModifiers().contains(Modifier.VOLATILE));
     } else if (element instanceof ExecutableElement) {
       ExecutableElement method = (ExecutableElement) element;
       List<Object> parameters = new ArrayList<>();
@@ -224,8 +241,8 @@ symbol.put("is_volatile", element.getModifiers().contains(Modifier.VOLATILE));
       symbol.put("parameters", parameters);
       symbol.put("throws", !method.getThrownTypes().isEmpty());
       symbol.put("is_varargs", method.isVarArgs());
-symbol.put("in_final_class", owner.getModifiers().contains(Modifier.FINAL));
-symbol.put("is_generic", !method.getTypeParameters().isEmpty());
+      symbol.put("in_final_class", owner.getModifiers().contains(Modifier.FINAL));
+      symbol.put("is_generic", !method.getTypeParameters().isEmpty());
     }
     symbolsSeen.put(element, symbolTable.size());
     symbolTable.add(symbol);

@@ -2,8 +2,10 @@ package peaberry.state;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
@@ -21,6 +23,11 @@ public final class Contents {
   /** Far more than a test could assert on, and quick to follow. */
   private static final int MAX_PARTS = 20_000;
 
+  /** A longer array of numbers is one part. Most are buffers, with thousands of zeros. */
+  private static final int LONGEST_LISTED = 64;
+
+  private static final int NUMBERS_PER_PART = 4;
+
   /** What the JDK keeps for itself: it differs between runs, and no caller can rely on it. */
   private static final Set<String> INCIDENTAL =
       Set.of(
@@ -31,6 +38,17 @@ public final class Contents {
           "expectedModCount",
           "lock",
           "writeBuffer");
+
+  private static final ClassValue<String> NAMES =
+      new ClassValue<>() {
+        @Override
+        protected String computeValue(Class<?> type) {
+          String name = type.getName();
+          return "a "
+              + name.substring(name.lastIndexOf('.') + 1)
+                  .replaceFirst("\\$(\\$|Mockito|Proxy).*", "");
+        }
+      };
 
   private final Predicate<Class<?>> isProjects;
   private final Snapshot natures;
@@ -114,6 +132,9 @@ public final class Contents {
       return name(type);
     } else if (type.isArray()) {
       int length = Array.getLength(value);
+      if (length > LONGEST_LISTED && type.getComponentType().isPrimitive()) {
+        return inOnePiece(value, length);
+      }
       for (int i = 0; i < length && parts <= MAX_PARTS; i++) {
         add(part, i, Array.get(value, i));
       }
@@ -126,6 +147,30 @@ public final class Contents {
       addFields(part, value, Layout.ofInstances(type));
     }
     return name(type);
+  }
+
+  private String inOnePiece(Object array, int length) {
+    String text;
+    if (array instanceof char[]) {
+      text = withoutTrailingZeros(new String((char[]) array));
+    } else if (array instanceof byte[]) {
+      text = withoutTrailingZeros(new String((byte[]) array, StandardCharsets.ISO_8859_1));
+    } else {
+      parts += length / NUMBERS_PER_PART;
+      text =
+          parts > MAX_PARTS
+              ? ""
+              : Arrays.deepToString(new Object[] {array}).substring(2).replace("]]", "");
+    }
+    return length + " elements: " + text;
+  }
+
+  private static String withoutTrailingZeros(String text) {
+    int end = text.length();
+    while (end > 0 && text.charAt(end - 1) == 0) {
+      end--;
+    }
+    return text.substring(0, end);
   }
 
   private static boolean isInMemory(Object value) {
@@ -186,9 +231,7 @@ public final class Contents {
 
   /** The names of lambdas and proxies hold numbers that change from run to run. */
   private static String name(Class<?> type) {
-    String name = type.getName();
-    return "a "
-        + name.substring(name.lastIndexOf('.') + 1).replaceFirst("\\$(\\$|Mockito|Proxy).*", "");
+    return NAMES.get(type);
   }
 
   private static final class Part {
@@ -198,6 +241,7 @@ public final class Contents {
     final Object step;
 
     final Object value;
+    private String path;
 
     Part(Part parent, Object step, Object value) {
       this.parent = parent;
@@ -205,15 +249,14 @@ public final class Contents {
       this.value = value;
     }
 
+    /** Its parent's has been asked for before. */
     String path() {
-      Deque<String> steps = new ArrayDeque<>();
-      for (Part at = this; at != null; at = at.parent) {
-        steps.push(
-            at.step instanceof Field
-                ? "." + ((Field) at.step).getName()
-                : at.step instanceof Integer ? "[" + at.step + "]" : at.step.toString());
-      }
-      return String.join("", steps);
+      String own =
+          step instanceof Field
+              ? "." + ((Field) step).getName()
+              : step instanceof Integer ? "[" + step + "]" : step.toString();
+      path = parent == null ? own : parent.path + own;
+      return path;
     }
   }
 }

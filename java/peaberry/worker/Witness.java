@@ -44,10 +44,10 @@ final class Witness implements Observer$.Listener {
   }
 
   private boolean isWanted(String key) {
-return wanted.contains(key) || wanted.contains("*#");
-}
+    return wanted.contains(key) || wanted.contains("*#");
+  }
 
-private void note(String key, Contents contents) {
+  private void note(String key, Contents contents) {
     parts += contents.parts;
     isComplete &= contents.isComplete();
     sightings.add(new Object[] {key, contents.hash, contents.lines});

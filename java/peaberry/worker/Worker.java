@@ -164,18 +164,19 @@ public final class Worker {
   }
 
   /** Shows the result of a script's last instruction, and then what became of its other values. */
-private static void replay(Player player, int length, Witness witness) throws ReflectiveOperationException {
-player.play(length);
-if (player.values.size() < length) {
-throw new IllegalStateException("the input cannot be built");
-}
-for (int i = 0; i < length; i++) {
-int register = (i + length - 1) % length;
-witness.see(register, player.values.get(register));
-}
-}
+  private static void replay(Player player, int length, Witness witness)
+      throws ReflectiveOperationException {
+    player.play(length);
+    if (player.values.size() < length) {
+      throw new IllegalStateException("the input cannot be built");
+    }
+    for (int i = 0; i < length; i++) {
+      int register = (i + length - 1) % length;
+      witness.see(register, player.values.get(register));
+    }
+  }
 
-private long state() {
+  private long state() {
     if (fresh || !snapshot.changed()) {
       return 0;
     }
@@ -200,11 +201,11 @@ private long state() {
     Recorder recorder = new Recorder(channel, probing, this::state);
     try {
       int instructions = request.integer();
-if (instructions > 0) {
-replay(new Player(request), instructions, witness);
-} else {
-launcher.execute(platform.request(classes, ids, leftOut), recorder);
-}
+      if (instructions > 0) {
+        replay(new Player(request), instructions, witness);
+      } else {
+        launcher.execute(platform.request(classes, ids, leftOut), recorder);
+      }
     } catch (Throwable thrown) {
       recorder.escaped(thrown);
     }

@@ -9,6 +9,9 @@ use crate::syntax::{Kind, Node, Role, Symbol, Type, simple_name};
 const MAX_DEPTH: usize = 4;
 const LARGEST_CALLEE: usize = 300;
 
+/// A call that takes more steps, with its own calls and iterations, counts as unknown.
+const STEPS_PER_CALL: usize = 250;
+
 /// A call, with everything evaluated.
 pub struct Call<'t> {
     pub node: Node<'t>,
@@ -106,10 +109,14 @@ impl<'t> Machine<'_, 't> {
             &mut self.frame,
             Frame { this: this.first().copied(), result, callers },
         );
+        let (steps, guess) = (self.steps_left, self.run.guess.clone());
+        self.steps_left = steps.min(STEPS_PER_CALL);
         let ran = self.within(self.place(node, ()), |machine| machine.body(body));
+        self.steps_left += steps - steps.min(STEPS_PER_CALL);
         self.frame = frame;
         if ran.is_err() {
-            self.state = before;
+            (self.state, self.run.guess, self.steps_left) =
+                (before, guess, steps.saturating_sub(STEPS_PER_CALL / 10));
             self.pending.truncate(mark);
             self.run.visits.truncate(recorded.0);
             self.run.conjectures.truncate(recorded.1);

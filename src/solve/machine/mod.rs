@@ -28,7 +28,7 @@ pub use state::{Exit, Flow};
 use state::{State, by_exit};
 
 /// Nodes evaluated in one run. Methods that need more also give formulas that no solver finishes.
-const MAX_STEPS: usize = 20_000;
+const MAX_STEPS: usize = 10_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -108,7 +108,7 @@ struct Machine<'m, 't> {
     pending: Vec<Flow<'t>>,
     frame: Frame<'t>,
     context: Place,
-    steps: usize,
+    steps_left: usize,
     guesses: usize,
     run: Run<'t>,
 }
@@ -157,7 +157,7 @@ impl<'t> Bench<'t> {
             pending: Vec::new(),
             frame,
             context: 0,
-            steps: 0,
+            steps_left: MAX_STEPS,
             guesses: 0,
             run: Run::default(),
         }
@@ -189,10 +189,10 @@ impl<'t> Machine<'_, 't> {
     }
 
     fn count_step(&mut self, node: Node) -> Step {
-        self.steps += 1;
-        if self.steps > MAX_STEPS {
-            return Err(Obstacle::at("too much code, last of it", node));
-        }
+        self.steps_left = self
+            .steps_left
+            .checked_sub(1)
+            .ok_or_else(|| Obstacle::at("all the iterations and calls around the code", node))?;
         Ok(())
     }
 

@@ -76,6 +76,28 @@ impl<'t> Term<'t> {
         }
     }
 
+    /// Leaves out the choices that a condition decides.
+    pub fn knowing(self, condition: Self) -> Self {
+        let mut results = std::collections::HashMap::new();
+        for known in condition.conjuncts() {
+            results.extend([(known, self.terms.truth(true)), (!known, self.terms.truth(false))]);
+        }
+        for term in super::parts(&[self], false) {
+            let args: Vec<Self> = term.args.iter().map(|it| results[it]).collect();
+            let result = match term.op {
+                // A function with other arguments would have lost its facts.
+                _ if args == term.args || term.function().is_some() => term,
+                Op::Binary(op) => args[0].binary(op, args[1]),
+                Op::Same => args[0].same(args[1]),
+                Op::Not => !args[0],
+                Op::Choice => args[0].choose(args[1], args[2]),
+                _ => self.terms.make(term.op.clone(), term.sort, &args),
+            };
+            results.entry(term).or_insert(result);
+        }
+        results[&self]
+    }
+
     /// A function's value, worked out for each of the values that this may be.
     pub fn through_choices(self, function: impl Fn(Self) -> Self) -> Self {
         let (mut results, mut pending) =
@@ -138,6 +160,12 @@ impl<'t> Term<'t> {
                 op,
                 other.convert(if sort == Sort::Long { Primitive::Long } else { Primitive::Int }),
             ),
+            Div if sort == Sort::Double && other.bits().is_some_and(is_power_of_two) => {
+                // The result is the same, and multiplying is far easier on a solver.
+                let reciprocal =
+                    other.bits().map_or(0, |it| f64::from_bits(it as u64).recip().to_bits());
+                self.binary(Mul, terms.constant(sort, reciprocal as i64))
+            }
             Add | Sub if sort.is_integral() && other.bits() == Some(0) => self,
             _ => {
                 let result = if op.is_comparison() { Sort::Bool } else { sort };
@@ -211,6 +239,12 @@ impl<'t> Term<'t> {
             None => self.terms.make(Op::Convert(to), sort, &[self]),
         }
     }
+}
+
+/// Of a `double` whose reciprocal is exact.
+fn is_power_of_two(bits: i64) -> bool {
+    let value = f64::from_bits(bits as u64);
+    bits << 12 == 0 && value.is_normal() && value.recip().is_normal()
 }
 
 /// An `int` comes widened, and is cut down again by the caller.
