@@ -1,11 +1,12 @@
 //! Runs PIT and Peaberry on one subject, side by side. `docs/performance.md` has the method.
 
 mod measure;
-mod subject;
+#[path = "../subjects/mod.rs"]
+mod subjects;
 mod verdicts;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -37,19 +38,9 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let mut arguments = Arguments::parse();
-    let name = Path::new(&arguments.subject).file_name().context("the subject has no name")?;
-    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
-    let project = folder.join("project");
-    if project.exists() {
-        fs::remove_dir_all(&project)?;
-    }
-    match subject::RELEASES.iter().find(|it| it.name == arguments.subject) {
-        Some(release) => {
-            release.unpack(&project)?;
-            arguments.target.extend(release.targets.iter().map(|it| it.to_string()));
-        }
-        None => subject::copy(Path::new(&arguments.subject), &project)?,
-    }
+    let (project, targets) = subjects::prepare(&arguments.subject)?;
+    let folder = project.parent().context("the project has a folder of its own")?.to_owned();
+    arguments.target.extend(targets.iter().map(|it| it.to_string()));
     anyhow::ensure!(!arguments.target.is_empty(), "name the classes with --target");
     add_pit(&project)?;
 

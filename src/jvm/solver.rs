@@ -14,7 +14,7 @@ pub const Z3: &str = "tools.aqua:z3-turnkey:4.14.1";
 const MAX_MEGABYTES: &str = "1500";
 
 /// The solver's own limit ends a question far sooner. This is for one that is stuck.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 const END: &str = "end-of-answer";
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::java::is_character;
 use super::machine::Bench;
-use super::smt::{Answer, Oracle};
+use super::oracle::{Answer, Oracle};
 use super::term::{Function, Known, Op, Slot, Sort, Term, parts};
 use super::values::{Input, Shape};
 
@@ -171,7 +171,7 @@ fn wishes(term: Term<'_>) -> Vec<Term<'_>> {
         _ if is_character(term) => {
             vec![term.between(b'a'.into(), b'z'.into()), term.between(0x20, 0x7e)]
         }
-        _ if is_length => vec![term.between(0, 2), term.between(0, 8)],
+        _ if is_length => [2, 3, 5, 8].map(|it| term.between(0, it)).into(),
         Sort::Float | Sort::Double => vec![
             term.terms.any((-2..=2).map(|it| term.same(term.like(it)))),
             term.between(-1024, 1024),

@@ -1,8 +1,10 @@
 //! Java's semantics as SMT: a mutant's conditions, inputs that meet them, and proofs of equivalence.
 
+mod floating;
 mod inputs;
 mod java;
 mod machine;
+mod oracle;
 mod program;
 mod proof;
 mod search;
@@ -13,11 +15,11 @@ mod term;
 mod unit;
 mod values;
 
+pub use oracle::Oracle;
 pub use program::Program;
 pub use proof::{Proof, Prover};
 pub use search::{Derived, derive};
 pub use site::Site;
-pub use smt::Oracle;
 pub use values::Input;
 
 /// Takes SMT-LIB commands, and gives what they print.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::java::spell;
 use super::machine::{Bench, Conjecture, Mode, Visit};
-use super::smt::{Answer, Oracle};
+use super::oracle::{Answer, Oracle};
 use super::term::{Fact, Place, Terms};
 use super::unit::Unit;
 use super::{Program, Site};

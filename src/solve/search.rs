@@ -40,12 +40,13 @@ pub fn derive(program: &Program, site: &Site, oracle: &mut Oracle) -> Result<Der
             ..derived
         });
     };
+    let is_in_loop = site.node.ancestors().any(|it| it.kind().is_loop() && unit.body.contains(it));
     for rounds in ROUNDS {
         let terms = Terms::default();
         let bench = Bench::new(&terms, program, unit, Mode::Search(rounds));
         match bench.original(Some(site)).and_then(|it| Ok((it, bench.mutated(site)?))) {
             Ok((original, mutated)) => {
-                if !search(&bench, [original, mutated], oracle, &mut derived)? {
+                if !search(&bench, [original, mutated], is_in_loop, oracle, &mut derived)? {
                     break;
                 }
             }
@@ -62,6 +63,7 @@ pub fn derive(program: &Program, site: &Site, oracle: &mut Oracle) -> Result<Der
 fn search<'t>(
     bench: &Bench<'t>,
     [original, mutated]: [Run<'t>; 2],
+    is_in_loop: bool,
     oracle: &mut Oracle,
     derived: &mut Derived,
 ) -> Result<bool> {
@@ -78,7 +80,8 @@ fn search<'t>(
     let ends = ending(&original).and(ending(&mutated));
     let guess = original.guess.as_ref().or(mutated.guess.as_ref());
 
-    let are_visits_known = !visits.is_empty() && (visits.len() == 1 || original.guess.is_none());
+    let are_visits_known =
+        !visits.is_empty() && (visits.len() == 1 && !is_in_loop || original.guess.is_none());
     if are_visits_known && visits.iter().all(|it| it.is_reach_exact && it.is_infection_exact) {
         derived.reach = simplest(reaches, terms.truth(true), oracle)?;
         if derived.reach.is_some() {

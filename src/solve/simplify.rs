@@ -5,7 +5,8 @@
 use anyhow::Result;
 
 use super::java::{is_character, spell};
-use super::smt::{Answer, Model, Oracle};
+use super::oracle::{Answer, Oracle};
+use super::smt::Model;
 use super::term::{Function, Op, Sort, Term, parts};
 use crate::syntax::BinaryOp;
 

@@ -1,16 +1,10 @@
 //! Terms as SMT-LIB text, and the solver's answers.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
-use anyhow::{Context, Result, bail};
-
-use super::Solver;
-use super::term::{Fact, Op, Sort, Term, parts};
+use super::floating::is_hard;
+use super::term::{Op, Sort, Term};
 use crate::syntax::{BinaryOp, Primitive};
-
-/// Formulas past this size cost more to send than they are likely to repay.
-const MAX_TERMS: usize = 8_000;
 
 /// The solver's own count of steps, so that a busy machine gives the same answers.
 const RESOURCES: u64 = 1_500_000;
@@ -25,95 +19,15 @@ const FLOATING: (&str, u64) = (
 /// A primitive's bits, or a number for each distinct object.
 pub type Model<'t> = HashMap<Term<'t>, i64>;
 
-pub enum Answer<'t> {
-    Possible(Model<'t>),
-    Impossible,
-    Unknown,
-}
-
-/// Without a solver, it answers only what the terms show by themselves.
-pub struct Oracle<'s>(pub Option<&'s mut Solver<'s>>);
-
-impl Oracle<'_> {
-    /// Whether all of `claims` can hold, and if so the values of `wanted`.
-    pub fn check<'t>(&mut self, claims: &[Term<'t>], wanted: &[Term<'t>]) -> Result<Answer<'t>> {
-        if claims.iter().any(|it| it.is(false)) {
-            return Ok(Answer::Impossible);
-        }
-        let terms = parts(&[claims, wanted].concat(), true);
-        let Some(solver) = self.0.as_mut().filter(|_| terms.len() <= MAX_TERMS) else {
-            return Ok(Answer::Unknown);
-        };
-        let mut script = Script::defining(&terms);
-        for claim in
-            terms.iter().flat_map(|it| it.facts()).map(|it| it.holds).chain(claims.iter().copied())
-        {
-            writeln!(script.text, "(assert {})", script.names[&claim])?;
-        }
-        match solver(&format!("{}{}", script.text, script.check))?.trim() {
-            "unsat" => Ok(Answer::Impossible),
-            "sat" if wanted.is_empty() => Ok(Answer::Possible(Model::new())),
-            "sat" => {
-                let reply = solver(&format!("(get-value ({}))", script.list(wanted)))?;
-                Ok(read_model(&reply, wanted).map_or(Answer::Unknown, Answer::Possible))
-            }
-            "unknown" => Ok(Answer::Unknown),
-            // Z3 reports a limit that it meets outside the search as an error.
-            other if other.contains("resource limit") || other.contains("canceled") => {
-                Ok(Answer::Unknown)
-            }
-            other => bail!("the solver answered `{}`", crate::syntax::abridge(other)),
-        }
-    }
-
-    pub fn is_impossible(&mut self, claims: &[Term]) -> Result<bool> {
-        Ok(matches!(self.check(claims, &[])?, Answer::Impossible))
-    }
-
-    /// For a claim that is impossible under `premises`: reasons that are enough to make it so.
-    pub fn reasons<'t>(&mut self, claim: Term<'t>, premises: &[Fact<'t>]) -> Result<Vec<String>> {
-        let roots: Vec<_> = premises.iter().map(|it| it.holds).chain([claim]).collect();
-        let terms = parts(&roots, true);
-        let facts: Vec<_> =
-            premises.iter().cloned().chain(terms.iter().flat_map(|it| it.facts())).collect();
-        let mut reasons: Vec<_> = Vec::new();
-        for fact in facts.iter().filter(|it| !it.reason.is_empty() && !it.holds.is(true)) {
-            if !reasons.contains(&fact.reason) {
-                reasons.push(fact.reason.clone());
-            }
-        }
-        let solver = self.0.as_mut().context("a solver found the proof")?;
-        let script = Script::defining(&terms);
-        for reason in reasons.clone().iter().rev() {
-            let kept = facts.iter().filter(|it| {
-                it.reason != *reason && (it.reason.is_empty() || reasons.contains(&it.reason))
-            });
-            let claims: Vec<_> = kept.map(|it| it.holds).chain([claim]).collect();
-            if solver(&format!(
-                "{}(assert (and true {})){}",
-                script.text,
-                script.list(&claims),
-                script.check
-            ))?
-            .trim()
-                == "unsat"
-            {
-                reasons.retain(|it| it != reason);
-            }
-        }
-        Ok(reasons)
-    }
-}
-
 /// Names go by the order of the terms, so that the same question is always the same text.
-struct Script<'t> {
+pub struct Script<'t> {
     text: String,
     check: String,
     names: HashMap<Term<'t>, String>,
 }
 
 impl<'t> Script<'t> {
-    fn defining(terms: &[Term<'t>]) -> Self {
+    pub fn defining(terms: &[Term<'t>]) -> Self {
         let (strategy, resources) =
             if terms.iter().any(|it| it.sort.is_floating()) { FLOATING } else { PLAIN };
         let mut script = Self {
@@ -126,25 +40,20 @@ impl<'t> Script<'t> {
         let mut functions = HashMap::new();
         for (index, term) in terms.iter().enumerate() {
             let sort = sort_name(term.sort);
-            let code = match term.op {
-                Op::Apply(_) | Op::Known(_) => {
-                    let sorts: Vec<_> = term.args.iter().map(|it| sort_name(it.sort)).collect();
-                    let name = functions
-                        .entry((&term.op, sort, sorts.join(" ")))
-                        .or_insert_with_key(|key| {
-                            script.text += &format!("(declare-fun f{index} ({}) {sort})\n", key.2);
-                            format!("f{index}")
-                        });
-                    if sorts.is_empty() {
-                        name.clone()
-                    } else {
-                        format!("({name} {})", script.list(&term.args))
-                    }
+            let code = if matches!(term.op, Op::Apply(_) | Op::Known(_)) || is_hard(*term) {
+                let sorts: Vec<_> = term.args.iter().map(|it| sort_name(it.sort)).collect();
+                let name =
+                    functions.entry((&term.op, sort, sorts.join(" "))).or_insert_with_key(|key| {
+                        script.text += &format!("(declare-fun f{index} ({}) {sort})\n", key.2);
+                        format!("f{index}")
+                    });
+                if sorts.is_empty() {
+                    name.clone()
+                } else {
+                    format!("({name} {})", script.list(&term.args))
                 }
-                _ => operation(
-                    *term,
-                    &term.args.iter().map(|it| &*script.names[it]).collect::<Vec<_>>(),
-                ),
+            } else {
+                operation(*term, &term.args.iter().map(|it| &*script.names[it]).collect::<Vec<_>>())
             };
             let name = if term.args.is_empty() {
                 code
@@ -162,7 +71,12 @@ impl<'t> Script<'t> {
         script
     }
 
-    fn list(&self, terms: &[Term<'t>]) -> String {
+    /// Asks whether the claims can all hold.
+    pub fn question(&self, claims: &[Term<'t>]) -> String {
+        format!("{}(assert (and true true {})){}", self.text, self.list(claims), self.check)
+    }
+
+    pub fn list(&self, terms: &[Term<'t>]) -> String {
         terms.iter().map(|it| &*self.names[it]).collect::<Vec<_>>().join(" ")
     }
 }
@@ -217,7 +131,7 @@ fn binary(op: BinaryOp, term: Term, a: &str, b: &str) -> String {
         BinaryOp::Add => ("bvadd", "fp.add RNE"),
         BinaryOp::Sub => ("bvsub", "fp.sub RNE"),
         BinaryOp::Mul => ("bvmul", "fp.mul RNE"),
-        BinaryOp::Div => ("bvsdiv", "fp.div RNE"),
+        BinaryOp::Div => ("bvsdiv", ""),
         BinaryOp::Rem => ("bvsrem", ""),
         BinaryOp::Shl => ("bvshl", ""),
         BinaryOp::Shr => ("bvashr", ""),
@@ -276,7 +190,7 @@ fn members(list: &str) -> Option<Vec<&str>> {
     Some(inner.split(separates).filter(|it| !it.is_empty()).collect())
 }
 
-fn read_model<'t>(reply: &str, wanted: &[Term<'t>]) -> Option<Model<'t>> {
+pub fn read_model<'t>(reply: &str, wanted: &[Term<'t>]) -> Option<Model<'t>> {
     let pairs = members(reply).filter(|it| it.len() == wanted.len())?;
     let mut objects = HashMap::new();
     let read = |(pair, term): (&str, &Term<'t>)| {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Project, assert_says, edited, mutants, text};
+use crate::support::{Project, assert_says, edited, mutant, mutants, text};
 
 /// The rows of a table, each with the mutant that it describes, give or take spaces and parentheses.
 fn rows<'a>(project: &Project, table: &str, report: &'a Value) -> Vec<(Vec<String>, &'a Value)> {
@@ -47,14 +47,24 @@ fn survivors_get_the_stage_at_which_they_stopped() {
     project.expect(0, &["explain", "--operators", "AOR,ROR"]);
     let report = project.report();
     for (row, mutant) in rows(&project, "stages.tsv", &report) {
-        // Observation cannot tell an equivalent mutant from one that has not yet propagated.
-        let expected = row[4].replace("equivalent", "unpropagated");
-        assert_eq!(
-            mutant["stage"].as_str().unwrap_or(text(mutant, "verdict")),
-            expected,
-            "{row:?}"
-        );
+        assert_eq!(mutant["stage"].as_str().unwrap_or(text(mutant, "verdict")), row[4], "{row:?}");
     }
+    let specification = &mutant(&report, "0 - x", "0")["specification"];
+    assert_eq!(
+        ["reach", "infect", "propagate"].map(|it| text(specification, it)),
+        ["x < 0", "x != 0", "x % 2 != 0"]
+    );
+    assert_eq!(
+        ["weak_input", "strong_input"].map(|it| text(&specification[it], "x")),
+        ["-2", "-1"]
+    );
+    assert_says(
+        &project.read("target/peaberry/explain.md"),
+        &[
+            "- **Strong input:** `x = -1`",
+            "No test can kill it. The versions differ only if `a == b`",
+        ],
+    );
 }
 
 fn runtime_traps_hold(options: &[&str]) {

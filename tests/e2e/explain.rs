@@ -57,7 +57,7 @@ String label(int n) { return capped(n) + \" \" + lock; }";
 
 #[test]
 fn what_is_too_large_to_compare_is_not_called_unpropagated() {
-    let main = "static int[] last(int n) { int[] all = new int[100_000]; all[99_999] = n + 1; return all; }";
+    let main = "static Object[] last(int n) { Object[] all = new Object[100_000]; all[99_999] = n + 1; return all; }";
     let report = explained(
         &Project::of(main, "@Test void makes() { A.last(0); }"),
         &["--operators", "math"],

@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::calls::Call;
+use crate::solve::floating::SQUARE_ROOT;
 use crate::solve::term::{Function, Op, Sort, Term};
 use crate::syntax::{BinaryOp, Primitive, simple_name};
 
@@ -155,7 +156,7 @@ impl<'t> Machine<'_, 't> {
                 return Some(self.convert(node, first, call.parameters[0], &call.method.class));
             }
             ("abs", _) if !is_integral => return Some(math("Math.abs", "fp.abs", first.sort)),
-            ("sqrt", _) => return Some(math("Math.sqrt", "fp.sqrt RNE", first.sort)),
+            ("sqrt", _) => return Some(self.terms.make(SQUARE_ROOT, first.sort, &[first])),
             ("floor", _) => return Some(math("Math.floor", "fp.roundToIntegral RTN", first.sort)),
             ("ceil", _) => return Some(math("Math.ceil", "fp.roundToIntegral RTP", first.sort)),
             ("rint", _) => return Some(math("Math.rint", "fp.roundToIntegral RNE", first.sort)),

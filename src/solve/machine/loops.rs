@@ -220,11 +220,11 @@ impl<'t> Machine<'_, 't> {
                     ),
                     (
                         values.map(|it| it.at_least(0)),
-                        format!("{name} does not become negative in the loop"),
+                        format!("no iteration makes {name} negative"),
                     ),
                     (
                         values.map(|it| it.at_least(-1)),
-                        format!("{name} does not fall below -1 in the loop"),
+                        format!("no iteration takes {name} below -1"),
                     ),
                 ]);
             }
@@ -251,7 +251,7 @@ impl<'t> Machine<'_, 't> {
             }
             for op in [BinaryOp::Le, BinaryOp::Ge].into_iter().filter(|_| values.len() == 6) {
                 let reason = format!(
-                    "the loop keeps `{} {} {}`",
+                    "no iteration breaks `{} {} {}`",
                     abridge(left.text()),
                     op.symbol(),
                     abridge(right.text())

@@ -59,16 +59,14 @@ impl<'t> Machine<'_, 't> {
         for label in
             case.children().filter(|it| !matches!(it.role(), Role::Body | Role::Statements))
         {
-            let is_wrapper = label.kind() == Kind::Other
-                && label.children().next().is_none()
-                && !label.text().contains('(');
-            if is_wrapper || label.text() == "default" {
+            // `default`, or the node that newer compilers put around a constant.
+            if label.kind() == Kind::Other && label.children().next().is_none() {
                 continue;
             }
             let is_constant =
                 label.facts().constant || label.is_expression() && label.ty() == selector.ty();
             if !is_constant || label.role() == Role::Guard {
-                return Err(Obstacle::at("a switch over patterns", case));
+                return Err(Obstacle::unsupported(label));
             }
             let constant = self.evaluate(label)?;
             tests.push(match selector.ty().is_some_and(Type::is_string) {

@@ -152,10 +152,6 @@ impl<'t> Term<'t> {
             And | BitAnd if sort == Sort::Bool => self.and(other),
             Or | BitOr if sort == Sort::Bool => self.or(other),
             Xor if sort == Sort::Bool => !self.same(other),
-            // SMT-LIB's remainder is another one, and solvers drown in it.
-            Rem if sort.is_floating() => {
-                terms.apply(super::Function::Pure("({0} % {1})".into()), sort, &[self, other])
-            }
             _ if op.is_shift() && other.sort != sort => self.binary(
                 op,
                 other.convert(if sort == Sort::Long { Primitive::Long } else { Primitive::Int }),

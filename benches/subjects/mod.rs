@@ -1,10 +1,10 @@
-//! The projects that the benchmark runs on, built from releases on Maven Central.
+//! The projects that the benchmarks run on, built from releases on Maven Central.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 pub struct Release {
@@ -49,8 +49,23 @@ pub const RELEASES: &[Release] = &[
     },
 ];
 
+/// Makes a new copy of a release or a folder. Gives its path, and the classes to mutate where those are known.
+pub fn prepare(subject: &str) -> Result<(PathBuf, &'static [&'static str])> {
+    let name = Path::new(subject).file_name().context("the subject has no name")?;
+    let project = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name).join("project");
+    if project.exists() {
+        fs::remove_dir_all(&project)?;
+    }
+    let release = RELEASES.iter().find(|it| it.name == subject);
+    match release {
+        Some(release) => release.unpack(&project)?,
+        None => copy(Path::new(subject), &project)?,
+    }
+    Ok((project, release.map_or(&[], |it| it.targets)))
+}
+
 impl Release {
-    pub fn unpack(&self, project: &Path) -> Result<()> {
+    fn unpack(&self, project: &Path) -> Result<()> {
         for (classifier, set) in [("sources", "main"), ("test-sources", "test")] {
             let mut jar =
                 zip::ZipArchive::new(fs::File::open(self.download(classifier, project)?)?)?;
@@ -100,7 +115,7 @@ fn dependency(coordinates: &str) -> String {
 }
 
 /// The benchmark works on a copy, because PIT needs a changed POM.
-pub fn copy(from: &Path, to: &Path) -> Result<()> {
+fn copy(from: &Path, to: &Path) -> Result<()> {
     let wanted = |entry: &walkdir::DirEntry| {
         entry.file_name() != ".git" && entry.path() != from.join("target")
     };
