@@ -89,7 +89,7 @@ pub fn solve(
                 .as_mut()
                 .filter(|_| question.may_use_solver)
                 .map(|it: &mut SolverProcess| |commands: &str| it.ask(commands));
-            let oracle = &mut Oracle(ask.as_mut().map(|it| it as _));
+            let oracle = &mut Oracle::new(ask.as_mut().map(|it| it as _));
             let solution = answer(context, (program, &mut prover), *question, oracle)
                 .inspect_err(warn)
                 .unwrap_or_else(|_| {
@@ -123,11 +123,9 @@ fn answer(
     {
         return Ok(Solution::Proved(proof));
     }
-    Ok(match oracle.0 {
-        Some(_) if question.wants_inputs => {
-            Solution::Open(Box::new(solve::derive(program, &site, oracle)?))
-        }
-        _ => stopped("it is not available"),
+    Ok(match oracle.has_solver() && question.wants_inputs {
+        true => Solution::Open(Box::new(solve::derive(program, &site, oracle)?)),
+        false => stopped("it is not available"),
     })
 }
 

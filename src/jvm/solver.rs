@@ -49,30 +49,38 @@ impl SolverCommand {
 pub struct SolverProcess {
     process: Process,
     is_z3: bool,
+    work_done: u64,
 }
 
 impl SolverProcess {
     pub fn start(command: &SolverCommand) -> Result<Self> {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", "exec \"$@\" <&3 >&4", "solver"]).args(&command.0);
-        let mut solver = Self { process: Process::spawn(shell, None)?, is_z3: false };
-        let answer = solver.ask("(set-logic ALL)(check-sat)")?;
+        let mut solver = Self { process: Process::spawn(shell, None)?, is_z3: false, work_done: 0 };
+        let answer = solver.exchange("(set-logic ALL)(check-sat)")?;
         ensure!(
             answer.trim() == "sat",
             "the solver does not speak SMT-LIB: it answered `{}`",
             answer.trim()
         );
-        solver.is_z3 = solver.ask("(get-info :name)")?.contains("Z3");
+        solver.is_z3 = solver.exchange("(get-info :name)")?.contains("Z3");
         Ok(solver)
     }
 
-    /// The commands may end with a strategy for Z3, which other solvers are spared.
-    pub fn ask(&mut self, commands: &str) -> Result<String> {
-        let plain = commands
-            .split_once("(check-sat-using")
-            .filter(|_| !self.is_z3)
-            .map(|it| format!("{}(check-sat)", it.0));
-        let commands = plain.as_deref().unwrap_or(commands);
+    /// The commands may end with a strategy for Z3, which other solvers are spared. Only Z3 tells its work.
+    pub fn ask(&mut self, commands: &str) -> Result<(String, u64)> {
+        if !self.is_z3 {
+            let plain =
+                commands.split_once("(check-sat-using").map(|it| format!("{}(check-sat)", it.0));
+            return Ok((self.exchange(plain.as_deref().unwrap_or(commands))?, 0));
+        }
+        let reply = self.exchange(&format!("{commands}(get-info :rlimit)"))?;
+        let (answer, count) = reply.split_once("(:rlimit").unwrap_or((&reply, ""));
+        let total = count.trim().trim_end_matches(')').parse().unwrap_or(self.work_done);
+        Ok((answer.to_owned(), total.saturating_sub(std::mem::replace(&mut self.work_done, total))))
+    }
+
+    fn exchange(&mut self, commands: &str) -> Result<String> {
         self.process.send_bytes(format!("{commands}\n(echo \"{END}\")\n").as_bytes());
         let (mut answer, deadline) = (String::new(), Instant::now() + PATIENCE);
         loop {

@@ -11,6 +11,9 @@ use super::values::{Input, Shape};
 /// Longer strings and arrays are no help to a reader.
 const LONGEST: i64 = 40;
 
+/// A private counter gets to other values only after more calls than a test makes.
+const HIGHEST_COUNT: i64 = 10_000;
+
 /// Each value that is made smaller takes a few questions.
 const MAX_QUESTIONS: usize = 12;
 
@@ -148,6 +151,14 @@ fn limits<'t>(bench: &Bench<'t>, mentioned: &[Term<'t>]) -> Term<'t> {
             op => matches!(op, Op::Known(_)),
         });
         limits.extend(strangers.chain(misfits).map(|it| object.is_null().or(!object.same(it))));
+    }
+    for read in mentioned.iter().filter(|it| it.is_initial()) {
+        if let Some(Function::Read(Slot::Field { class, name, .. })) = read.function()
+            && read.sort.is_integral()
+            && bench.program.is_counter(class, name)
+        {
+            limits.push(read.between(0, HIGHEST_COUNT));
+        }
     }
     let sizes = mentioned.iter().filter(|it| {
         it.function() == Some(&Function::Observed("{0}.size()")) && it.args[1].is_initial()

@@ -22,5 +22,5 @@ pub use search::{Derived, derive};
 pub use site::Site;
 pub use values::Input;
 
-/// Takes SMT-LIB commands, and gives what they print.
-pub type Solver<'a> = dyn FnMut(&str) -> anyhow::Result<String> + 'a;
+/// Takes SMT-LIB commands. Gives what they print, and the work that they took, in the solver's own units.
+pub type Solver<'a> = dyn FnMut(&str) -> anyhow::Result<(String, u64)> + 'a;

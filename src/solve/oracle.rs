@@ -20,9 +20,32 @@ pub enum Answer<'t> {
 }
 
 /// Without a solver, it answers only what the terms show by themselves.
-pub struct Oracle<'s>(pub Option<&'s mut Solver<'s>>);
+pub struct Oracle<'s> {
+    solver: Option<&'s mut Solver<'s>>,
+    /// The work that questions may still take. It is no time, so that a busy machine gives the same answers.
+    credit: u64,
+}
 
-impl Oracle<'_> {
+impl<'s> Oracle<'s> {
+    pub fn new(solver: Option<&'s mut Solver<'s>>) -> Self {
+        Self { solver, credit: 0 }
+    }
+
+    pub fn has_solver(&self) -> bool {
+        self.solver.is_some()
+    }
+
+    /// Sets the work for the questions that follow. Z3 does about three million units a second.
+    pub fn allow(&mut self, work: u64) {
+        self.credit = work;
+    }
+
+    fn send(&mut self, commands: &str) -> Result<String> {
+        let (answer, work) = self.solver.as_mut().context("there is no solver")?(commands)?;
+        self.credit = self.credit.saturating_sub(work);
+        Ok(answer)
+    }
+
     /// Whether all of `claims` can hold, and if so the values of `wanted`. Only `Impossible` is certain.
     pub fn check<'t>(&mut self, claims: &[Term<'t>], wanted: &[Term<'t>]) -> Result<Answer<'t>> {
         if claims.iter().any(|it| it.is(false)) {
@@ -48,18 +71,19 @@ impl Oracle<'_> {
 
     fn ask<'t>(&mut self, claims: &[Term<'t>], wanted: &[Term<'t>]) -> Result<Answer<'t>> {
         let terms = parts(&[claims, wanted].concat(), true);
-        let Some(solver) = self.0.as_mut().filter(|_| terms.len() <= MAX_TERMS) else {
+        if !self.has_solver() || self.credit == 0 || terms.len() > MAX_TERMS {
             return Ok(Answer::Unknown);
-        };
-        let script = Script::defining(&terms);
+        }
+        let script = Script::defining(&terms, self.credit);
         let facts = terms.iter().flat_map(|it| it.facts()).map(|it| it.holds);
-        match solver(&script.question(&facts.chain(claims.iter().copied()).collect::<Vec<_>>()))?
+        match self
+            .send(&script.question(&facts.chain(claims.iter().copied()).collect::<Vec<_>>()))?
             .trim()
         {
             "unsat" => Ok(Answer::Impossible),
             "sat" if wanted.is_empty() => Ok(Answer::Possible(Model::new())),
             "sat" => {
-                let reply = solver(&format!("(get-value ({}))", script.list(wanted)))?;
+                let reply = self.send(&format!("(get-value ({}))", script.list(wanted)))?;
                 Ok(read_model(&reply, wanted).map_or(Answer::Unknown, Answer::Possible))
             }
             "unknown" => Ok(Answer::Unknown),
@@ -87,14 +111,13 @@ impl Oracle<'_> {
                 reasons.push(fact.reason.clone());
             }
         }
-        let solver = self.0.as_mut().context("a solver found the proof")?;
-        let script = Script::defining(&terms);
+        let script = Script::defining(&terms, u64::MAX);
         for reason in reasons.clone().iter().rev() {
             let kept = facts.iter().filter(|it| {
                 it.reason != *reason && (it.reason.is_empty() || reasons.contains(&it.reason))
             });
             let claims: Vec<_> = kept.map(|it| it.holds).chain([claim]).collect();
-            if solver(&script.question(&claims))?.trim() == "unsat" {
+            if self.send(&script.question(&claims))?.trim() == "unsat" {
                 reasons.retain(|it| it != reason);
             }
         }

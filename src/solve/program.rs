@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::script::Member;
-use crate::syntax::{Kind, Node, Symbol, SymbolKind, Tree};
+use crate::syntax::{BinaryOp, Constant, Kind, Node, Role, Symbol, SymbolKind, Tree};
 
 /// Library code that keeps to memory. Anything else may reach files, the network or processes.
 const HARMLESS: [&str; 27] = [
@@ -149,6 +149,36 @@ impl<'t> Program<'t> {
 
     pub(super) fn method(&self, tree: &Tree, method: &Symbol) -> Option<Node<'t>> {
         *self.methods.get(&Member::of(tree, method))?
+    }
+
+    /// Whether a private field is only ever set to literals that are not negative, or raised by them.
+    pub(super) fn is_counter(&self, class: &str, name: &str) -> bool {
+        let is_count = |it: Node| matches!(it.literal(), Some(Constant::Bits(0..)));
+        let is_field = |it: Node| {
+            it.symbol().is_some_and(|it| {
+                it.name == name && it.class == class && it.is_private && it.is_variable()
+            })
+        };
+        let counts_up = |change: Node| match (change.kind(), change.operands()) {
+            (Kind::Step { up, .. }, _) => up,
+            (Kind::Assign(None | Some(BinaryOp::Add)), Some((_, value))) if is_count(value) => true,
+            (Kind::Assign(None), Some((_, sum))) => {
+                sum.binary_op() == Some(BinaryOp::Add)
+                    && sum.operands().is_some_and(|(a, b)| is_field(a) && is_count(b))
+            }
+            _ => false,
+        };
+        let field = self.class(class).and_then(|it| it.children().find(|it| is_field(*it)));
+        field.is_some_and(|field| {
+            let mut changes = field
+                .uses()
+                .filter(|it| it.is_target())
+                .map(|it| it.with_parentheses().parent())
+                .peekable();
+            field.child(Role::Initializer).is_none_or(is_count)
+                && changes.peek().is_some()
+                && changes.all(counts_up)
+        })
     }
 
     pub(super) fn enum_constants(&self, class: &str) -> Vec<&'t str> {

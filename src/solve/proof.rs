@@ -22,6 +22,9 @@ pub enum Proof {
     Masked,
 }
 
+/// For one proof, and for the invariants of one unit.
+const WORK: u64 = 6_000_000;
+
 type Invariants = HashSet<(Place, String)>;
 
 /// Remembers what holds in the loops of each unit.
@@ -47,7 +50,7 @@ impl<'p> Prover<'p> {
             return Ok(None);
         };
         let key = (std::ptr::from_ref(unit.body.tree), unit.body.id);
-        if oracle.0.is_some()
+        if oracle.has_solver()
             && !original.conjectures.is_empty()
             && !self.invariants.contains_key(&key)
         {
@@ -62,10 +65,11 @@ impl<'p> Prover<'p> {
             invariant.about.iter().for_each(|it| _ = it.given(invariant.holds, &invariant.reason));
         }
 
+        oracle.allow(WORK);
         let infects = terms.any(original.visits.iter().map(|it| it.path.and(it.infects)));
         match oracle.check(&[infects], &[])? {
             Answer::Impossible => return explain(&original.visits, oracle).map(Some),
-            Answer::Unknown if oracle.0.is_some() => return Ok(None),
+            Answer::Unknown if oracle.has_solver() => return Ok(None),
             _ => {}
         }
         let Ok(mutated) = bench.mutated(site) else {
@@ -79,7 +83,7 @@ impl<'p> Prover<'p> {
 
 fn explain(visits: &[Visit], oracle: &mut Oracle) -> Result<Proof> {
     let terms = visits[0].path.terms;
-    if oracle.0.is_none() || visits.iter().all(|it| it.infects.is(false)) {
+    if !oracle.has_solver() || visits.iter().all(|it| it.infects.is(false)) {
         return Ok(Proof::NeverInfects(Vec::new()));
     } else if oracle.is_impossible(&[terms.any(visits.iter().map(|it| it.path))])? {
         return Ok(Proof::Unreachable);
@@ -102,6 +106,7 @@ fn explain(visits: &[Visit], oracle: &mut Oracle) -> Result<Proof> {
 
 /// The largest set of conjectures that no iteration breaks while all of them hold.
 fn invariants(program: &Program, unit: Unit, oracle: &mut Oracle) -> Result<Invariants> {
+    oracle.allow(WORK);
     let terms = Terms::default();
     let mut left = Bench::new(&terms, program, unit, Mode::Prove)
         .original(None)

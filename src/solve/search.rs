@@ -13,6 +13,9 @@ use crate::script::Member;
 /// How often loops are unrolled: at first, and if that gives no input.
 const ROUNDS: [usize; 2] = [3, 10];
 
+/// For the conditions, and again for the inputs. Where something is guessed at, a fraction will do.
+const WORK: u64 = 10_000_000;
+
 /// A condition of this many characters is taken in at a glance.
 const SHORT: usize = 24;
 
@@ -80,6 +83,7 @@ fn search<'t>(
     let ends = ending(&original).and(ending(&mutated));
     let guess = original.guess.as_ref().or(mutated.guess.as_ref());
 
+    oracle.allow(if guess.is_none() { WORK } else { WORK / 20 });
     let are_visits_known =
         !visits.is_empty() && (visits.len() == 1 && !is_in_loop || original.guess.is_none());
     if are_visits_known && visits.iter().all(|it| it.is_reach_exact && it.is_infection_exact) {
@@ -107,6 +111,7 @@ fn search<'t>(
         return Ok(false);
     }
 
+    oracle.allow(if guess.is_none() { WORK } else { WORK / 10 });
     let strong = find(bench, &[reaches, infects, ends, differs], oracle)?;
     let is_ruled_out = matches!(strong, Outcome::Impossible);
     match strong {

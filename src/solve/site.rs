@@ -30,6 +30,9 @@ impl<'t> Site<'t> {
         let has_primitives =
             || node.operands().is_some_and(|(a, b)| a.primitive().and(b.primitive()).is_some());
         let is_plain = node.primitive().is_some() && node.kind() != Kind::Lambda;
+        if edit.constant_extent(node).is_some_and(|it| it.primitive().is_none() && it != node) {
+            return None;
+        }
         let variant = match edit.change {
             Change::Operator(op) => {
                 let old = node.binary_op()?;
@@ -84,6 +87,11 @@ impl<'t> Site<'t> {
             it.kind() == Kind::Variable
                 && it.symbol().is_some_and(|it| it.is_local() && it.is_constant())
         });
+        // A constant string is one object with all its equals, and any other string is not.
+        let is_interned = |it: &Node| it.facts().constant && it.primitive().is_none();
+        let interned =
+            pairs.iter().position(|(a, b)| is_interned(a) || is_interned(b)).map(|it| it + 1);
+        let end = [constant, interned].into_iter().flatten().min().unwrap_or(pairs.len());
         let can_swap = |(a, b): &&(Node, Node)| {
             let is_value = |it: &Node| {
                 (it.is_value() || it.is_expression() && it.is_discarded())
@@ -97,7 +105,7 @@ impl<'t> Site<'t> {
                 && (is_value(a) && is_value(b) && a.ty() == b.ty()
                     || is_statement(a) && is_statement(b))
         };
-        let (node, twin) = pairs[..constant.unwrap_or(pairs.len())].iter().rfind(can_swap)?;
+        let (node, twin) = pairs[..end].iter().rfind(can_swap)?;
         Some(Self { node: *node, variant: Variant::Edited(*twin) })
     }
 }

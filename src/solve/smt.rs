@@ -6,7 +6,7 @@ use super::floating::is_hard;
 use super::term::{Op, Sort, Term};
 use crate::syntax::{BinaryOp, Primitive};
 
-/// The solver's own count of steps, so that a busy machine gives the same answers.
+/// The most work for one question.
 const RESOURCES: u64 = 1_500_000;
 
 /// Z3's default strategy spends them all on preparing. Floating point needs more, and turning into bits at once.
@@ -27,9 +27,10 @@ pub struct Script<'t> {
 }
 
 impl<'t> Script<'t> {
-    pub fn defining(terms: &[Term<'t>]) -> Self {
+    pub fn defining(terms: &[Term<'t>], credit: u64) -> Self {
         let (strategy, resources) =
             if terms.iter().any(|it| it.sort.is_floating()) { FLOATING } else { PLAIN };
+        let resources = resources.min(credit);
         let mut script = Self {
             check: format!("(check-sat-using {strategy})"),
             text: format!(
