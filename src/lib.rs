@@ -13,6 +13,7 @@ mod project;
 mod report;
 mod script;
 mod solve;
+mod suggest;
 mod syntax;
 mod weave;
 mod workspace;

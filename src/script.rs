@@ -24,6 +24,8 @@ pub enum Instruction {
         element: String,
         items: Vec<Register>,
     },
+    Length(Register),
+    Element(Register, usize),
     /// What the constructor with no parameters makes, or else an object whose fields are all zero.
     Blank(String),
     Get {
@@ -65,7 +67,11 @@ impl Script {
         self.0.iter().fold(request.word(self.0.len()), |request, instruction| match instruction {
             Instruction::Null => request.word("null"),
             Instruction::Primitive(ty, bits) => request.word(ty.name()).word(bits),
-            Instruction::Text(units) => request.word("text").list(units),
+            Instruction::Text(units) => request
+                .word("text")
+                .word(units.iter().map(|it| format!("{it:04x}")).collect::<String>()),
+            Instruction::Length(array) => request.word("length").word(array),
+            Instruction::Element(array, index) => request.word("element").word(array).word(index),
             Instruction::Class(class) => request.word("class").word(class),
             Instruction::Array { element, items } => {
                 request.word("array").word(element).list(items)

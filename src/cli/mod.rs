@@ -62,6 +62,11 @@ enum Command {
         #[arg(long, conflicts_with = "ids")]
         all: bool,
     },
+    /// Writes tests that kill the survivors
+    Suggest {
+        /// Only for these mutants [default: all survivors]
+        ids: Vec<String>,
+    },
     /// Replays verdicts of the last run the slow way: the edit, a full compile, all tests, a new JVM
     Verify {
         /// Replay only these mutants
@@ -114,6 +119,7 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<u8> {
             commands::operators(name.as_deref(), markdown).map(|()| 0)
         }
         Command::Explain { ids, all } => commands::explain(options, &ids, all),
+        Command::Suggest { ids } => commands::suggest(options, &ids),
         Command::Verify { proofs: true, .. } => commands::challenge(options),
         Command::Verify { ids, .. } => commands::verify(options, &ids),
     }

@@ -3,6 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use std::time::Duration;
+
 use anyhow::Result;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -14,6 +16,8 @@ const FILE: &str = "peaberry.toml";
 
 /// Stands in reports for the value of a property, which may be secret.
 const HIDDEN: &str = "=<hidden>";
+
+const LONGEST_BUDGET: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// What a JVM with a modest suite needs. More workers than fit would be killed for memory.
 const BYTES_PER_WORKER: u64 = 768 << 20;
@@ -49,7 +53,7 @@ pub struct Options {
     /// Draw this many mutants at random
     #[arg(long, global = true, value_name = "N")]
     pub sample: Option<NonZeroUsize>,
-    /// The seed for --sample [default: 0]
+    /// The seed for --sample, and for the search of suggest [default: 0]
     #[arg(long, global = true, value_name = "N")]
     pub seed: Option<u64>,
     /// Run every test against every mutant that it reaches, and write matrix.json
@@ -102,6 +106,13 @@ pub struct Options {
     /// The sources' encoding in a folder with no build file [default: UTF-8]
     #[arg(long, global = true, value_name = "NAME")]
     pub encoding: Option<String>,
+    /// The source root for suggested tests [default: tests/ in --out]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub dest: Option<PathBuf>,
+    /// How long suggest may take, such as 90s or 5m; a plain number is seconds [default: 10m]
+    #[arg(long, global = true, value_name = "TIME")]
+    #[serde(deserialize_with = "text_or_number")]
+    pub budget: Option<String>,
     /// An SMT solver that reads SMT-LIB on its input, such as 'z3 -in' [default: Z3, through the build tool]
     #[arg(long, global = true, value_name = "COMMAND")]
     pub solver: Option<String>,
@@ -135,6 +146,11 @@ fn one_or_many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Er
     })
 }
 
+fn text_or_number<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    let value = Value::deserialize(input)?;
+    Ok(Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+}
+
 impl Options {
     /// Adds the project's configuration to the arguments, and makes all paths absolute.
     pub fn resolve(self) -> Result<Self> {
@@ -150,7 +166,9 @@ impl Options {
         };
         let configured: Self = toml::from_str(&text)
             .map_err(|error| usage!("{} is not valid: {error}", path.display()))?;
-        let configured = configured.anchored(&folder);
+        let configured =
+            Self { dest: configured.dest.as_ref().map(|it| folder.join(it)), ..configured }
+                .anchored(&folder);
         let project = Some(existing(configured.project.as_deref().unwrap_or(&folder))?);
         let options = Self { project, ..configured.overridden_by(&given.to_json())? };
         if options.min_score.is_some_and(|it| !(0.0..=100.0).contains(&it)) {
@@ -221,6 +239,8 @@ impl Options {
             out: None,
             jobs: None,
             solver: None,
+            dest: None,
+            budget: None,
             cache_dir: None,
             no_cache: false,
             shuffle: None,
@@ -245,6 +265,15 @@ impl Options {
             )),
             None => Ok(options),
         }
+    }
+
+    pub fn budget(&self) -> Result<Option<Duration>> {
+        let parse = |text: &String| {
+            let time =
+                text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
+            time.ok().filter(|it| !it.is_zero() && *it <= LONGEST_BUDGET).ok_or_else(|| usage!("`{text}` is no budget. Give a time between a second and a week, such as 90s or 5m"))
+        };
+        self.budget.as_ref().map(parse).transpose()
     }
 
     pub fn build(&self) -> Result<Build> {

@@ -16,9 +16,10 @@ use anyhow::Result;
 
 use crate::execute::{self, Context, Stage};
 use crate::jvm::{SolverCommand, SolverProcess};
-use crate::solve::Program;
+use crate::solve::{Goal, Program};
+pub use argument::of as argument;
 use secrets::Secrets;
-use solving::{Question, Solution};
+pub use solving::{Question, Solution, solve};
 
 pub use explanation::{Contrast, Difference, Explanation, Loss, Row};
 pub use specification::{Specification, Values};
@@ -43,8 +44,9 @@ pub fn explain(
     let ask = |(mutant, stage): (&usize, &Option<Stage>)| Question {
         mutant: *mutant,
         wants_proof: stage.is_some(),
-        wants_inputs: true,
+        goal: Some(Goal::Specification),
         may_use_solver: true,
+        deadline: None,
     };
     let (mut diagnoses, mut open) = (BTreeMap::new(), BTreeMap::new());
     for (index, solution) in answers(context, solver, &chosen.iter().map(ask).collect::<Vec<_>>())?
@@ -109,8 +111,9 @@ pub fn prove(
     let ask = |&(mutant, may_use_solver): &(usize, bool)| Question {
         mutant,
         wants_proof: true,
-        wants_inputs: false,
+        goal: None,
         may_use_solver,
+        deadline: None,
     };
     // A solver that does not start would pass any check.
     SolverProcess::start(&solver)?;

@@ -4,22 +4,29 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use std::time::Instant;
+
 use anyhow::{Result, anyhow};
 
 use crate::execute::{Context, on_threads};
 use crate::jvm::{SolverCommand, SolverProcess};
 use crate::mutant::Mutant;
-use crate::solve::{self, Derived, Oracle, Program, Proof, Prover, Site};
+use crate::solve::{self, Derived, Goal, Oracle, Program, Proof, Prover, Site};
 use crate::syntax::{Contents, Job, Node, Tree};
 use crate::weave::is_weavable;
+
+/// Neighbours share their loops' invariants, but one hard method must not keep the other threads waiting.
+const LONGEST_SHIFT: usize = 12;
 
 /// What is asked about one mutant.
 #[derive(Clone, Copy)]
 pub struct Question {
     pub mutant: usize,
     pub wants_proof: bool,
-    pub wants_inputs: bool,
+    pub goal: Option<Goal>,
     pub may_use_solver: bool,
+    /// After this, the question gets no answer.
+    pub deadline: Option<Instant>,
 }
 
 pub enum Solution {
@@ -67,7 +74,9 @@ pub fn solve(
         let mutant = &context.mutants.all[it.mutant];
         (mutant.file, context.mutants.node(mutant).member().id)
     };
-    let queue = Mutex::new(questions.chunk_by(|a, b| member(a) == member(b)));
+    let queue = Mutex::new(
+        questions.chunk_by(|a, b| member(a) == member(b)).flat_map(|it| it.chunks(LONGEST_SHIFT)),
+    );
     let (solutions, has_warned) = (Mutex::new(BTreeMap::new()), AtomicBool::new(false));
     let warn = |error: &anyhow::Error| {
         if !has_warned.swap(true, Ordering::Relaxed) {
@@ -80,11 +89,14 @@ pub fn solve(
         for question in
             std::iter::from_fn(|| queue.lock().expect("no holder panics").next()).flatten()
         {
+            if question.deadline.is_some_and(|it| it < Instant::now()) {
+                continue;
+            }
             if question.may_use_solver && process.is_none() && can_start {
                 process = start().inspect_err(warn).ok();
                 can_start = process.is_some();
             }
-            let started = std::time::Instant::now();
+            let started = Instant::now();
             let mut ask = process
                 .as_mut()
                 .filter(|_| question.may_use_solver)
@@ -123,9 +135,9 @@ fn answer(
     {
         return Ok(Solution::Proved(proof));
     }
-    Ok(match oracle.has_solver() && question.wants_inputs {
-        true => Solution::Open(Box::new(solve::derive(program, &site, oracle)?)),
-        false => stopped("it is not available"),
+    Ok(match question.goal.filter(|_| oracle.has_solver()) {
+        Some(goal) => Solution::Open(Box::new(solve::derive(program, &site, goal, oracle)?)),
+        None => stopped("it is not available"),
     })
 }
 

@@ -1,5 +1,6 @@
 //! Runs tests against mutants: the baseline, the workers, and the verdicts.
 
+mod audition;
 mod baseline;
 mod engine;
 mod findings;
@@ -12,6 +13,7 @@ mod observe;
 mod plain;
 mod plan;
 mod pool;
+mod rehearsal;
 mod starvation;
 mod station;
 mod suite;
@@ -32,8 +34,10 @@ use crate::syntax::Compilers;
 use crate::weave::Builder;
 use crate::workspace::{Master, Scratch};
 
+pub use audition::Audition;
 pub use findings::{Findings, run};
 pub use observe::{Account, Detail, Exit, Lab, Test, observe};
+pub use rehearsal::{Actor, Cue, Depth, Performance, Role, Sight, Take, Troupe, rehearse};
 pub use verdict::{LeftOut, Outcome, Stage, Verdict};
 pub use verify::replay;
 
@@ -41,6 +45,7 @@ pub use verify::replay;
 const STACK_BYTES: usize = 1 << 30;
 
 /// All that a run works with.
+#[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub project: &'a Project,
     pub mutants: &'a Mutants,
@@ -51,7 +56,7 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Settings {
     pub jobs: usize,
     pub matrix: bool,

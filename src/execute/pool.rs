@@ -1,5 +1,6 @@
 //! The workers of one build and one module's tests, and how mutants are shared among them.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, MutexGuard};
 
@@ -25,7 +26,7 @@ pub type Work = Vec<(usize, Placement)>;
 
 pub struct Pool<'a> {
     context: &'a Context<'a>,
-    floor: &'a Floor<'a>,
+    pub floor: &'a Floor<'a>,
     master: &'a Master,
     pub suite: Suite,
     knowledge: Mutex<Knowledge>,
@@ -80,6 +81,10 @@ impl<'a> Pool<'a> {
         Ok(())
     }
 
+    pub fn count(&self, phase: &str, total: usize) {
+        self.context.progress.count(&self.labelled(phase), total);
+    }
+
     fn labelled(&self, phase: &str) -> String {
         match self.context.project.test_jvms().nth(1) {
             Some(_) => format!("{phase}: {}", self.floor.blueprint.launch.jvm.name),
@@ -95,23 +100,42 @@ impl<'a> Pool<'a> {
         job: impl Fn(&mut Judge, usize, Placement) -> Result<T> + Sync,
     ) -> Result<Vec<(usize, T)>> {
         let context = self.context;
-        context.progress.count(&self.labelled(phase), work.len());
-        self.staff(work.len())?;
-        let queue = Mutex::new(shifts(context, work).into_iter());
+        self.count(phase, work.len());
+        let results = self.map(&shifts(context, work), |judge, shift| {
+            let each = |(mutant, placement): &(usize, Placement)| {
+                let result = job(judge, *mutant, *placement)?;
+                context.progress.step();
+                Ok((*mutant, result))
+            };
+            shift.iter().map(each).collect::<Result<Vec<_>>>()
+        })?;
+        self.stations.clear();
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    /// Does one job for each item, and gives the results in the items' order.
+    pub fn map<I: Sync, T: Send>(
+        &mut self,
+        items: &[I],
+        job: impl Fn(&mut Judge, &I) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        self.staff(items.len())?;
+        let queue = Mutex::new(items.iter().enumerate());
         let queue = || queue.lock().expect("no holder panics");
-        let results = Mutex::new(Vec::new());
-        let (suite, knowledge) = (&self.suite, &self.knowledge);
+        let (results, parked) = (Mutex::new(BTreeMap::new()), Mutex::new(Vec::new()));
+        let (context, suite, knowledge) = (self.context, &self.suite, &self.knowledge);
         on_threads(std::mem::take(&mut self.stations), |station| {
             let mut judge = Judge { context, suite, knowledge, station: station.resume() };
-            for (mutant, placement) in std::iter::from_fn(|| queue().next()).flatten() {
-                let result = job(&mut judge, *mutant, *placement)
-                    .inspect_err(|_| queue().by_ref().for_each(drop))?;
-                results.lock().expect("no holder panics").push((*mutant, result));
-                context.progress.step();
+            for (index, item) in std::iter::from_fn(|| queue().next()) {
+                let result =
+                    job(&mut judge, item).inspect_err(|_| queue().by_ref().for_each(drop))?;
+                results.lock().expect("no holder panics").insert(index, result);
             }
+            parked.lock().expect("no holder panics").push(judge.station.park());
             Ok(())
         })?;
-        Ok(results.into_inner().expect("no holder panics"))
+        self.stations = parked.into_inner().expect("no holder panics");
+        Ok(results.into_inner().expect("no holder panics").into_values().collect())
     }
 }
 

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, RwLock, RwLockWriteGuard};
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use serde::de::DeserializeOwned;
 
 use super::trial::{Armed, Order, Place, Trial};
 use super::worker::{Blueprint, Health, Worker};
-use crate::jvm::Group;
+use crate::jvm::{Group, Request};
 use crate::progress::Progress;
 use crate::workspace::Sandbox;
 
@@ -175,6 +176,27 @@ impl<'a> Station<'a> {
             }
         }
         Ok(trial)
+    }
+
+    /// One reply for each request, or none where the JVM died or hung on it.
+    pub fn converse<T: DeserializeOwned>(
+        &mut self,
+        how: (Place, &Armed),
+        requests: &[Request],
+        patience: Duration,
+    ) -> Result<Vec<Option<T>>> {
+        let mut replies = Vec::new();
+        while replies.len() < requests.len() {
+            let kept = self.worker.take().filter(|it| it.health != Health::Finished);
+            let mut worker = self.ready(kept, None)?;
+            replies.extend(
+                worker.converse(how, &requests[replies.len()..], patience)?.into_iter().map(Some),
+            );
+            replies.extend((replies.len() < requests.len()).then_some(None));
+            self.worker = Some(worker).filter(|it| it.health != Health::Finished);
+            self.sandbox.reset()?;
+        }
+        Ok(replies)
     }
 
     fn run_in_one_jvm(&mut self, order: &Order, steps: Range<usize>) -> Result<Trial> {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::launch::Launch;
 use super::starvation::{Deadline, is_computing};
@@ -120,26 +121,7 @@ impl Worker {
         excused: &HashSet<String>,
         sandbox: &mut Sandbox,
     ) -> Result<Trial> {
-        let state = match order.place {
-            Place::NewLoader => "fresh",
-            _ if self.health == Health::Spoiled => "renewed",
-            _ => "warm",
-        };
-        if state == "renewed" {
-            self.health = Health::Sound;
-        }
-        self.loaders += usize::from(state != "warm");
-        let (site, point, ahead) = match &order.armed {
-            Armed::Switch { site, point } => (*site as i64, *point as i64, Vec::new()),
-            Armed::Classes(folder) => {
-                (-1, -1, Vec::from_iter(std::fs::read_dir(folder)?.flatten().map(|it| it.path())))
-            }
-            Armed::Nothing => (-1, -1, Vec::new()),
-        };
-        self.process.send(
-            &Request::default().word(state).paths(ahead).word(site).word(point).word(order.probing),
-        );
-
+        self.begin(order.place, &order.armed, order.probing)?;
         let mut trial = Trial::default();
         for (index, step) in steps.map(|index| (index, &order.steps[index])) {
             self.last_class = Some(step.owner.clone());
@@ -165,6 +147,50 @@ impl Worker {
         }
         self.finish(&mut trial)?;
         Ok(trial)
+    }
+
+    fn begin(&mut self, place: Place, armed: &Armed, probing: bool) -> Result<()> {
+        let state = match place {
+            Place::NewLoader => "fresh",
+            _ if self.health == Health::Spoiled => "renewed",
+            _ => "warm",
+        };
+        if state == "renewed" {
+            self.health = Health::Sound;
+        }
+        self.loaders += usize::from(state != "warm");
+        let (site, point, ahead) = match armed {
+            Armed::Switch { site, point } => (*site as i64, *point as i64, Vec::new()),
+            Armed::Classes(folder) => {
+                (-1, -1, Vec::from_iter(std::fs::read_dir(folder)?.flatten().map(|it| it.path())))
+            }
+            Armed::Nothing => (-1, -1, Vec::new()),
+        };
+        self.process.send(
+            &Request::default().word(state).paths(ahead).word(site).word(point).word(probing),
+        );
+        Ok(())
+    }
+
+    /// A trial of requests that each have one reply. The replies end where the JVM was lost.
+    pub fn converse<T: DeserializeOwned>(
+        &mut self,
+        (place, armed): (Place, &Armed),
+        requests: &[Request],
+        patience: Duration,
+    ) -> Result<Vec<T>> {
+        self.begin(place, armed, false)?;
+        let mut replies = Vec::new();
+        for request in requests {
+            self.process.send(request);
+            let Ok(reply) = self.process.receive(Instant::now() + patience)? else {
+                self.health = Health::Finished;
+                return Ok(replies);
+            };
+            replies.push(reply);
+        }
+        self.finish(&mut Trial::default())?;
+        Ok(replies)
     }
 
     /// None if the JVM is lost.

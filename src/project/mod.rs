@@ -22,9 +22,10 @@ pub use load::{Loader, TestChoice};
 pub use locate::{Build, Tool};
 pub use plain::copy_resources;
 pub use source_set::SourceSet;
-pub use test_classes::TestClasses;
+pub use test_classes::{TestClasses, open_jar};
 pub use test_jvm::{Filter, ModuleRoot, Platform, TestJvm, TestNg};
 
+#[derive(Clone)]
 pub struct Project {
     /// The folder that the user named. Only what lies in it is mutated.
     pub root: PathBuf,
@@ -37,6 +38,7 @@ pub struct Project {
     pub is_built: bool,
 }
 
+#[derive(Clone)]
 pub struct Module {
     pub name: String,
     pub directory: PathBuf,

@@ -35,6 +35,13 @@ fn write_scores(out: &mut dyn Write, summary: &Summary) -> Result<()> {
         percent(summary.score),
         percent(summary.weak_score)
     )?;
+    if summary.score_with_suggestions.is_some() {
+        writeln!(
+            out,
+            "With the suggested tests, the strong score is {}. They record what the code does today, which a person must confirm is right.\n",
+            percent(summary.score_with_suggestions)
+        )?;
+    }
     match (detected, summary.survived) {
         (0, 0) => writeln!(out, "No mutant was tested, so this says nothing of the suite."),
         (_, 0) => writeln!(
@@ -52,17 +59,25 @@ fn write_mutant(out: &mut dyn Write, entry: &Entry, diff: &str) -> Result<()> {
     let state =
         entry.stage.map(|it| it.name()).or(entry.verdict.map(|it| it.name())).unwrap_or_default();
     writeln!(out, "\n## {}: {state}\n", code(&format!("{}:{}", entry.file, entry.line)))?;
-    let fence = "`".repeat(longest_run(diff).max(2) + 1);
+
     writeln!(
         out,
-        "Mutant `{}`, made by {}.\n\n{fence}diff\n{diff}{fence}\n",
+        "Mutant `{}`, made by {}.\n\n{}\n",
         entry.id,
-        entry.operators.join(", ")
+        entry.operators.join(", "),
+        fenced("diff", diff)
     )?;
     entry.specification.iter().try_for_each(|it| write_specification(out, it))?;
     writeln!(out, "{}", finding(entry, &code))?;
     entry.explanation.iter().try_for_each(|it| write_tests(out, it))?;
-    advice(entry, &code).iter().try_for_each(|it| writeln!(out, "\n{it}"))
+    advice(entry, &code).iter().try_for_each(|it| writeln!(out, "\n{it}"))?;
+    if let Some(it) = &entry.suggestion {
+        writeln!(out, "\n{} in {} kills it.", code(short(&it.test)), code(&it.file))?;
+        it.code
+            .iter()
+            .try_for_each(|it| writeln!(out, "\n{}", fenced("java", &format!("{it}\n"))))?;
+    }
+    entry.no_test_because.iter().try_for_each(|it| writeln!(out, "\nIt got no test, because {it}."))
 }
 
 fn write_specification(out: &mut dyn Write, it: &Specification) -> Result<()> {
@@ -107,6 +122,11 @@ fn write_tests(out: &mut dyn Write, found: &Explanation) -> Result<()> {
         writeln!(out, "\n{} more tests reach it.", found.more_tests)?;
     }
     Ok(())
+}
+
+fn fenced(language: &str, lines: &str) -> String {
+    let fence = "`".repeat(longest_run(lines).max(2) + 1);
+    format!("{fence}{language}\n{lines}{fence}")
 }
 
 fn longest_run(text: &str) -> usize {

@@ -13,6 +13,8 @@ use crate::execute::{Findings, LeftOut, Stage, Verdict};
 use crate::fault::usage;
 use crate::mutant::{Mutants, NotMutated, find_id, unknown_id};
 
+use crate::suggest::{Outcome, Suggestion};
+
 const FORMAT: u32 = 1;
 const NAME: &str = "report.json";
 
@@ -80,9 +82,22 @@ pub struct Entry {
     pub specification: Option<Specification>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<Suggestion>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_test_because: Option<String>,
 }
 
 impl Entry {
+    pub fn settle(&mut self, outcome: Outcome) {
+        self.no_test_because = None;
+        match outcome {
+            Outcome::Killed(suggestion) => self.suggestion = Some(suggestion),
+            Outcome::Equivalent(argument) => self.record(Diagnosis::Equivalent(argument)),
+            Outcome::Left(why) => self.no_test_because = Some(why.into()),
+        }
+    }
+
     pub fn record(&mut self, diagnosis: Diagnosis) {
         match diagnosis {
             Diagnosis::Equivalent(argument) => {
@@ -124,6 +139,8 @@ impl Report {
                 killed_by: None,
                 specification: None,
                 explanation: None,
+                suggestion: None,
+                no_test_because: None,
             }
         });
         let sample =
@@ -159,6 +176,11 @@ impl Report {
         self.failing_tests = findings.failing.iter().cloned().collect();
         self.serial_tests = findings.serial.iter().cloned().collect();
         self.summarise();
+    }
+
+    /// The ids of the tests that judge no mutant.
+    pub fn left_out(&self) -> Vec<String> {
+        self.flaky_tests.iter().chain(&self.failing_tests).map(|it| it.id.clone()).collect()
     }
 
     /// The one id for each prefix.

@@ -8,7 +8,7 @@ mod score;
 pub mod wording;
 
 use std::io::{BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -18,12 +18,8 @@ pub use score::Summary;
 
 /// A reader sees the old file or the new one, never a part, whatever stops the writing.
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let folder = path.parent().expect("a report is in a folder");
     let replace = || -> Result<()> {
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new()
-            .permissions(PermissionsExt::from_mode(0o666))
-            .tempfile_in(folder)?;
+        let mut file = crate::workspace::draft_of(path)?;
         let mut buffered = BufWriter::new(&mut file);
         write(&mut buffered)?;
         buffered.into_inner().map_err(|error| error.into_error())?.as_file().sync_all()?;

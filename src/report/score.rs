@@ -19,6 +19,9 @@ pub struct Summary {
     pub error: usize,
     pub score: Option<f64>,
     pub weak_score: Option<f64>,
+    /// What the score will be once the suggested tests are added, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score_with_suggestions: Option<f64>,
     /// For a sample: where the whole set's score lies, with 95% confidence.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub score_interval: Option<[f64; 2]>,
@@ -36,6 +39,7 @@ impl Summary {
                     && it.explanation.as_ref().is_some_and(|it| it.shows_infection())
         };
         let infected = entries.iter().filter(is_infected).count();
+        let suggested = entries.iter().filter(|it| it.suggestion.is_some()).count();
         let percent = |part: usize| (judged > 0).then(|| 100.0 * part as f64 / judged as f64);
         Self {
             killed,
@@ -46,6 +50,7 @@ impl Summary {
             error: count(Verdict::Error),
             score: percent(detected),
             weak_score: percent(detected + infected),
+            score_with_suggestions: percent(detected + suggested).filter(|_| suggested > 0),
             score_interval: sample
                 .filter(|_| judged > 0)
                 .map(|it| wilson_interval(detected, judged, it.population)),

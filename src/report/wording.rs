@@ -41,6 +41,9 @@ pub fn prose(sentence: &str, quote: Quote) -> String {
 /// Where the mutant stopped, with the evidence.
 pub fn finding(entry: &Entry, quote: Quote) -> String {
     let Some(found) = &entry.explanation else {
+        if entry.stage.is_some() {
+            return stage_sentence(entry.stage).into();
+        }
         return format!(
             "No test can kill it. {}",
             prose(entry.reason.as_deref().unwrap_or_default(), quote)

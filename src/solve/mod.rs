@@ -5,6 +5,7 @@ mod inputs;
 mod java;
 mod machine;
 mod oracle;
+mod outside;
 mod program;
 mod proof;
 mod search;
@@ -18,7 +19,7 @@ mod values;
 pub use oracle::Oracle;
 pub use program::Program;
 pub use proof::{Proof, Prover};
-pub use search::{Derived, derive};
+pub use search::{Derived, Goal, derive};
 pub use site::Site;
 pub use values::Input;
 

@@ -2,61 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::outside::{Name, is_harmless, outgoing};
 use crate::script::Member;
 use crate::syntax::{BinaryOp, Constant, Kind, Node, Role, Symbol, SymbolKind, Tree};
-
-/// Library code that keeps to memory. Anything else may reach files, the network or processes.
-const HARMLESS: [&str; 27] = [
-    "java.lang.",
-    "java.math.",
-    "java.util.",
-    "java.text.",
-    "java.time.",
-    "java.nio.charset.",
-    "java.nio.Byte",
-    "java.nio.Char",
-    "java.io.Writer",
-    "java.io.Reader",
-    "java.io.String",
-    "java.io.CharArray",
-    "java.io.ByteArray",
-    "java.io.Buffered",
-    "java.io.InputStream",
-    "java.io.OutputStream",
-    "java.io.Print",
-    "java.io.Closeable",
-    "java.io.Flushable",
-    "java.io.Data",
-    "org.apache.commons.lang3.",
-    "org.apache.commons.collections4.",
-    "com.google.common.base.",
-    "com.google.common.collect.",
-    "org.slf4j.",
-    "org.apache.logging.log4j.Logger",
-    "Array",
-];
-
-/// The exceptions to those.
-const HARMFUL: [&str; 11] = [
-    "java.lang.Runtime#",
-    "java.lang.Process",
-    "java.lang.System#load",
-    "java.lang.System#exit",
-    "java.lang.Class#forName",
-    "java.lang.ClassLoader",
-    "java.util.zip.ZipFile",
-    "java.util.jar.",
-    "java.util.prefs.",
-    "java.util.logging.FileHandler",
-    "java.util.logging.SocketHandler",
-];
 
 /// A name that several modules declare has no entry.
 pub struct Program<'t> {
     classes: HashMap<&'t str, Option<Node<'t>>>,
     methods: HashMap<Member, Option<Node<'t>>>,
-    /// The names of the methods, and of the constructors' classes, that may reach outside the JVM.
-    outgoing: HashSet<&'t str>,
+    outgoing: HashSet<Name<'t>>,
 }
 
 impl Member {
@@ -64,11 +18,6 @@ impl Member {
         let parameters = tree.parameters_of(method).map(|it| it.binary.clone()).collect();
         Self { parameters, ..Self::new(&method.class, &method.name) }
     }
-}
-
-/// Any method of the same name may be the one that runs.
-fn call_name(method: &Symbol) -> &str {
-    if method.kind == SymbolKind::Constructor { &method.class } else { &method.name }
 }
 
 impl<'t> Program<'t> {
@@ -95,59 +44,43 @@ impl<'t> Program<'t> {
                 _ => {}
             }
         }
-        program.find_outgoing();
+        program.outgoing = outgoing(&program);
         program
     }
 
-    fn find_outgoing(&mut self) {
-        let mut callers: HashMap<&str, HashSet<&str>> = HashMap::new();
-        let mut pending = Vec::new();
-        for member in self
-            .classes
-            .values()
-            .flatten()
-            .flat_map(|it| it.children())
-            .filter(|it| it.kind() != Kind::Class)
-        {
-            let name = member
-                .symbol()
-                .filter(|_| member.kind() == Kind::Method)
-                .map_or(member.class_name(), call_name);
-            let callees = member.subtree().filter(|it| *it != member).filter_map(Node::symbol);
-            for callee in
-                callees.filter(|it| matches!(it.kind, SymbolKind::Method | SymbolKind::Constructor))
-            {
-                if self.classes.contains_key(&*callee.class) {
-                    callers.entry(call_name(callee)).or_default().insert(name);
-                } else if !is_harmless(&Member::of(member.tree, callee)) {
-                    pending.push(name);
-                }
-            }
-        }
-        while let Some(name) = pending.pop() {
-            if self.outgoing.insert(name) {
-                pending.extend(callers.get(name).into_iter().flatten());
-            }
-        }
+    pub(super) fn classes(&self) -> impl Iterator<Item = Node<'t>> {
+        self.classes.values().flatten().copied()
     }
 
     /// Whether it could reach files, the network or processes, and so must get no invented values.
     pub fn reaches_outside(&self, method: &Member) -> bool {
-        match self.classes.contains_key(&*method.class) {
-            true => self.outgoing.contains(if method.name == "<init>" {
-                &*method.class
-            } else {
-                &*method.name
-            }),
-            false => !is_harmless(method),
+        match self.class(&method.class) {
+            Some(_) => self.outgoing.contains(&(&*method.class, &*method.name)),
+            None => !is_harmless(method),
         }
+    }
+
+    /// The classes that a class of the project names as its supertypes, and theirs, nearest first.
+    pub fn supertypes(&self, class: &str) -> Vec<&'t str> {
+        let (mut found, mut done) = (Vec::new(), 0);
+        let mut next = Some(self.class(class));
+        while let Some(class) = next {
+            let clauses = class
+                .into_iter()
+                .flat_map(|it| it.children())
+                .filter(|it| matches!(it.role(), Role::ExtendsClause | Role::ImplementsClause));
+            found.extend(clauses.filter_map(Node::symbol).map(|it| &*it.class));
+            next = found.get(done).map(|it| self.class(it));
+            done += 1;
+        }
+        found
     }
 
     pub fn class(&self, name: &str) -> Option<Node<'t>> {
         *self.classes.get(name)?
     }
 
-    pub(super) fn method(&self, tree: &Tree, method: &Symbol) -> Option<Node<'t>> {
+    pub fn method(&self, tree: &Tree, method: &Symbol) -> Option<Node<'t>> {
         *self.methods.get(&Member::of(tree, method))?
     }
 
@@ -186,16 +119,4 @@ impl<'t> Program<'t> {
             self.class(class).into_iter().flat_map(Node::children).filter_map(Node::symbol);
         members.filter(|it| it.kind == SymbolKind::EnumConstant).map(|it| &*it.name).collect()
     }
-}
-
-fn is_harmless(method: &Member) -> bool {
-    let name = format!("{}#{}", method.class, method.name);
-    let opens_by_name = method.name == "<init>"
-        && method.parameters.first().is_some_and(|it| it == "java.lang.String")
-        && (method.class.starts_with("java.io.Print") || method.class == "java.util.Formatter");
-    let is_exception = method.class.starts_with("java.") && method.class.ends_with("Exception");
-    is_exception
-        || HARMLESS.iter().any(|it| name.starts_with(it))
-            && !HARMFUL.iter().any(|it| name.starts_with(it))
-            && !opens_by_name
 }

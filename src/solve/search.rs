@@ -35,7 +35,13 @@ pub struct Derived {
     pub obstacle: Option<String>,
 }
 
-pub fn derive(program: &Program, site: &Site, oracle: &mut Oracle) -> Result<Derived> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    Specification,
+    StrongInput,
+}
+
+pub fn derive(program: &Program, site: &Site, goal: Goal, oracle: &mut Oracle) -> Result<Derived> {
     let mut derived = Derived::default();
     let Some(unit) = Unit::around(site.node) else {
         return Ok(Derived {
@@ -49,7 +55,7 @@ pub fn derive(program: &Program, site: &Site, oracle: &mut Oracle) -> Result<Der
         let bench = Bench::new(&terms, program, unit, Mode::Search(rounds));
         match bench.original(Some(site)).and_then(|it| Ok((it, bench.mutated(site)?))) {
             Ok((original, mutated)) => {
-                if !search(&bench, [original, mutated], is_in_loop, oracle, &mut derived)? {
+                if !search(&bench, [original, mutated], (goal, is_in_loop), oracle, &mut derived)? {
                     break;
                 }
             }
@@ -66,7 +72,7 @@ pub fn derive(program: &Program, site: &Site, oracle: &mut Oracle) -> Result<Der
 fn search<'t>(
     bench: &Bench<'t>,
     [original, mutated]: [Run<'t>; 2],
-    is_in_loop: bool,
+    (goal, is_in_loop): (Goal, bool),
     oracle: &mut Oracle,
     derived: &mut Derived,
 ) -> Result<bool> {
@@ -86,7 +92,10 @@ fn search<'t>(
     oracle.allow(if guess.is_none() { WORK } else { WORK / 20 });
     let are_visits_known =
         !visits.is_empty() && (visits.len() == 1 && !is_in_loop || original.guess.is_none());
-    if are_visits_known && visits.iter().all(|it| it.is_reach_exact && it.is_infection_exact) {
+    if goal == Goal::Specification
+        && are_visits_known
+        && visits.iter().all(|it| it.is_reach_exact && it.is_infection_exact)
+    {
         derived.reach = simplest(reaches, terms.truth(true), oracle)?;
         if derived.reach.is_some() {
             // A textbook gives it for all values, as long as that is short.
@@ -129,7 +138,8 @@ fn search<'t>(
     let wishes =
         [ends.and(!differs)].into_iter().filter(|_| guess.is_none() || derived.strong.is_none());
     for wish in wishes.chain(last_resort).collect::<Vec<_>>() {
-        if derived.weak.is_none()
+        if goal == Goal::Specification
+            && derived.weak.is_none()
             && let Outcome::Found(input) = find(bench, &[reaches, infects, wish], oracle)?
         {
             derived.weak = Some(input);

@@ -119,3 +119,11 @@ impl Master {
         self.place(path).map_or_else(|| path.to_owned(), |place| self.folder.path().join(place))
     }
 }
+
+/// A temporary file that can take a path's place in one step, with the permissions of any new file.
+pub fn draft_of(path: &Path) -> Result<tempfile::NamedTempFile> {
+    let folder = path.parent().expect("a file is in a folder");
+    fs::create_dir_all(folder)?;
+    let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o666);
+    Ok(tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?)
+}

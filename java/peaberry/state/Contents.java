@@ -52,7 +52,7 @@ public final class Contents {
 
   private final Predicate<Class<?>> isProjects;
   private final Snapshot natures;
-  private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+  final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Deque<Part> pending = new ArrayDeque<>();
 
   /** Each path with its text, if they are wanted. */
@@ -181,7 +181,7 @@ public final class Contents {
   }
 
   /** Going through a view of someone else's collection would run that collection's code. */
-  private static boolean wrapsOthers(Object view) {
+  public static boolean wrapsOthers(Object view) {
     for (Object held : Cell.of(view).references()) {
       if (held != view
           && (held instanceof Collection || held instanceof Map)

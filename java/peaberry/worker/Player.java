@@ -1,13 +1,18 @@
 package peaberry.worker;
 
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import jdk.internal.misc.Unsafe;
 import peaberry.wire.Request;
 
@@ -24,54 +29,90 @@ final class Player {
           "float", float.class,
           "double", double.class);
 
-  /** What each instruction gave. The one that threw, if any, gave its exception. */
-  final List<Object> values = new ArrayList<>();
+/** Looking a member up takes longer than most calls. These are of one class loader. */
+private static final Map<List<Object>, AccessibleObject> MEMBERS = new HashMap<>();
 
-  boolean threw;
-  private final Request script;
+private static ClassLoader loaderOfMembers;
 
-  Player(Request script) {
-    this.script = script;
-  }
+enum Ending { FINISHED, THREW,
+/** A value was not of the kind that its use needs. */
+BROKEN }
 
-  /** Only the project's own exceptions are results. */
-  void play(int length) throws ReflectiveOperationException {
-    try {
-      while (values.size() < length) {
-        values.add(next());
-      }
-    } catch (InvocationTargetException thrown) {
-      if (thrown.getCause() instanceof OutOfMemoryError) {
-        throw (OutOfMemoryError) thrown.getCause();
-      }
-      values.add(thrown.getCause());
-      threw = true;
-    }
-  }
+private interface Instruction {
+Object run(List<Object> values) throws ReflectiveOperationException;
+}
 
-  private Object next() throws ReflectiveOperationException {
-    String kind = script.text();
-    switch (kind) {
-      case "null":
-        return null;
-      case "text":
-        StringBuilder text = new StringBuilder();
-        script.list().forEach(unit -> text.append((char) Integer.parseInt(unit)));
-        return text.toString().intern();
-      case "class":
-        return type(script.text());
-      case "array":
-        return array(type(script.text()), registers());
-      case "blank":
-        return blank(type(script.text()));
-      case "get":
-      case "set":
-      case "call":
-        return access(kind);
-      default:
-        return primitive(kind, Long.parseLong(script.text()));
-    }
-  }
+private final List<Instruction> instructions = new ArrayList<>();
+
+/** The registers that each call takes. Other instructions have none. */
+final List<int[]> inputs = new ArrayList<>();
+
+Player(Request script) {
+for (int left = script.integer(); left > 0; left--) {
+inputs.add(new int[0]);
+instructions.add(read(script));
+}
+}
+
+int length() { return instructions.size(); }
+
+/**
+ * Adds what each instruction gives to the values. One that throws gives its exception. The listener hears of each before it runs, and of the end.
+ */
+Ending play(List<Object> values, IntConsumer listener) {
+try {
+for (Instruction instruction : instructions) {
+listener.accept(values.size());
+values.add(instruction.run(values));
+}
+listener.accept(values.size());
+return Ending.FINISHED;
+} catch (InvocationTargetException thrown) {
+if (thrown.getCause() instanceof OutOfMemoryError) {
+return Ending.BROKEN;
+}
+values.add(thrown.getCause());
+return Ending.THREW;
+} catch (ReflectiveOperationException | RuntimeException | LinkageError misfit) {
+return Ending.BROKEN;
+}
+}
+
+private Instruction read(Request script) {
+String kind = script.text();
+if (kind.equals("null")) {
+return values -> null;
+}
+String word = script.text();
+switch (kind) {
+case "text":
+char[] units = new char[word.length() / 4];
+for (int i = 0; i < units.length; i++) {
+units[i] = (char) Integer.parseInt(word, 4 * i, 4 * i + 4, 16);
+}
+String text = new String(units).intern();
+return values -> text;
+case "class":
+return values -> type(word);
+case "blank":
+return values -> blank(type(word));
+case "length":
+return values -> Array.getLength(values.get(Integer.parseInt(word)));
+case "element":
+int index = script.integer();
+return values -> Array.get(values.get(Integer.parseInt(word)), index);
+case "array":
+int[] items = registers(script);
+return values -> array(type(word), pick(values, items));
+case "get":
+case "set":
+case "call":
+return access(kind, word, script);
+default:
+Object number = primitive(kind, Long.parseLong(word));
+return values -> number;
+}
+}
 
   private static Object primitive(String type, long bits) {
     switch (type) {
@@ -94,9 +135,15 @@ final class Player {
     }
   }
 
-  private Object[] registers() {
-    return script.list().stream().map(index -> values.get(Integer.parseInt(index))).toArray();
-  }
+private static int[] registers(Request script) {
+return script.list().stream().mapToInt(Integer::parseInt).toArray();
+}
+
+static Object[] pick(List<Object> values, int[] registers) {
+Object[] picked = new Object[registers.length];
+Arrays.setAll(picked, at -> values.get(registers[at]));
+return picked;
+}
 
   private static Object array(Class<?> element, Object[] items) {
     Object array = Array.newInstance(element, items.length);
@@ -115,33 +162,46 @@ final class Player {
     return Unsafe.getUnsafe().allocateInstance(type);
   }
 
-  private Object access(String kind) throws ReflectiveOperationException {
-    Class<?> owner = type(script.text());
-    String name = script.text();
-    List<Class<?>> types = new ArrayList<>();
-    for (String parameter : script.list()) {
-      types.add(type(parameter));
-    }
-    Class<?>[] parameters = types.toArray(new Class<?>[0]);
-    Object[] receiver = registers();
-    Object object = receiver.length == 0 ? null : receiver[0];
-    if (name.equals("<init>")) {
-      Constructor<?> constructor = owner.getDeclaredConstructor(parameters);
-      constructor.trySetAccessible();
-      return constructor.newInstance(registers());
-    } else if (kind.equals("call")) {
-      Method method = owner.getDeclaredMethod(name, parameters);
-      method.trySetAccessible();
-      return method.invoke(object, registers());
-    }
-    Field field = owner.getDeclaredField(name);
-    field.trySetAccessible();
-    if (kind.equals("get")) {
-      return field.get(object);
-    }
-    field.set(object, registers()[0]);
-    return null;
-  }
+private Instruction access(String kind, String owner, Request script) {
+String name = script.text();
+List<String> parameters = script.list();
+int[] receiver = registers(script);
+int[] arguments = kind.equals("get") ? new int[0] : registers(script);
+inputs.set(inputs.size() - 1, IntStream.concat(Arrays.stream(receiver), Arrays.stream(arguments)).toArray());
+return values -> {
+AccessibleObject member = member(kind.equals("call"), owner, name, parameters);
+Object object = receiver.length == 0 ? null : values.get(receiver[0]);
+if (member instanceof Constructor) {
+return ((Constructor<?>) member).newInstance(pick(values, arguments));
+} else if (member instanceof Method) {
+return ((Method) member).invoke(object, pick(values, arguments));
+} else if (kind.equals("get")) {
+return ((Field) member).get(object);
+}
+((Field) member).set(object, values.get(arguments[0]));
+return null;
+};
+}
+
+private static AccessibleObject member(boolean isCall, String owner, String name, List<String> parameters) throws ReflectiveOperationException {
+if (loaderOfMembers != Thread.currentThread().getContextClassLoader()) {
+loaderOfMembers = Thread.currentThread().getContextClassLoader();
+MEMBERS.clear();
+}
+List<Object> key = List.of(isCall, owner, name, parameters);
+AccessibleObject member = MEMBERS.get(key);
+if (member == null) {
+Class<?>[] types = new Class<?>[parameters.size()];
+for (int i = 0; i < types.length; i++) {
+types[i] = type(parameters.get(i));
+}
+Class<?> type = type(owner);
+member = !isCall ? type.getDeclaredField(name) : name.equals("<init>") ? type.getDeclaredConstructor(types) : type.getDeclaredMethod(name, types);
+member.trySetAccessible();
+MEMBERS.put(key, member);
+}
+return member;
+}
 
   static Class<?> type(String name) throws ClassNotFoundException {
     if (name.endsWith("[]")) {

@@ -3,6 +3,7 @@ package peaberry.worker;
 import static peaberry.wire.Json.object;
 
 import java.io.PrintStream;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -155,26 +156,37 @@ public final class Worker {
     try {
       Launcher launcher = fresh ? platform.launcher() : warmLauncher;
       for (Request request;
-          (request = channel.receive()) != null && request.text().equals("run"); ) {
-        run(launcher, request);
-      }
+          (request = channel.receive()) != null; ) {
+String verb = request.text();
+if (verb.equals("run")) {
+run(launcher, request);
+} else if (verb.equals("describe")) {
+channel.send(Catalogue.describe(request.list()));
+} else if (verb.equals("rehearse")) {
+Rehearsal rehearsal = new Rehearsal(snapshot, fresh, this::isProjectClass);
+channel.send(rehearsal.play(request));
+spoiled |= rehearsal.spoiled;
+} else {
+return;
+}
+}
     } catch (java.io.IOException | ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
   }
 
   /** Shows the result of a script's last instruction, and then what became of its other values. */
-  private static void replay(Player player, int length, Witness witness)
-      throws ReflectiveOperationException {
-    player.play(length);
-    if (player.values.size() < length) {
-      throw new IllegalStateException("the input cannot be built");
-    }
-    for (int i = 0; i < length; i++) {
-      int register = (i + length - 1) % length;
-      witness.see(register, player.values.get(register));
-    }
-  }
+private static void replay(Player player, Witness witness) {
+List<Object> values = new ArrayList<>();
+int length = player.length();
+if (player.play(values, index -> {}) == Player.Ending.BROKEN || values.size() < length) {
+throw new IllegalStateException("the input cannot be built");
+}
+for (int i = 0; i < length; i++) {
+int register = (i + length - 1) % length;
+witness.see(register, values.get(register));
+}
+}
 
   private long state() {
     if (fresh || !snapshot.changed()) {
@@ -200,9 +212,9 @@ public final class Worker {
 
     Recorder recorder = new Recorder(channel, probing, this::state);
     try {
-      int instructions = request.integer();
-      if (instructions > 0) {
-        replay(new Player(request), instructions, witness);
+      Player player = new Player(request);
+      if (player.length() > 0) {
+        replay(player, witness);
       } else {
         launcher.execute(platform.request(classes, ids, leftOut), recorder);
       }

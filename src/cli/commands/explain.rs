@@ -1,6 +1,7 @@
 //! `peaberry explain`
 
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -13,7 +14,7 @@ use crate::diagnose::{self};
 use crate::execute::Verdict;
 use crate::mutant::{HANDWRITTEN, Mutant, Mutants};
 use crate::report::wording::{advice, brief_specification, finding};
-use crate::report::{Entry, explain, patch};
+use crate::report::{Entry, Report, explain, patch};
 
 pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
     let LastRun { session, options, mutants, mut report } = LastRun::open(&given)?;
@@ -40,9 +41,7 @@ pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
     }
     report.summarise();
     report.save(&session.out)?;
-    let explained: Vec<_> =
-        chosen.iter().map(|it| (&report.mutants[*it], diff(&mutants, &mutants.all[*it]))).collect();
-    explain::save(&session.out, &report, &explained)?;
+    write_up(&session.out, &report, &mutants, &chosen)?;
     session.display.clear();
 
     let out = &mut anstream::stdout().lock();
@@ -67,6 +66,12 @@ pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
         &session.display,
     )?;
     Ok(gate(&report, &options))
+}
+
+pub fn write_up(folder: &Path, report: &Report, mutants: &Mutants, chosen: &[usize]) -> Result<()> {
+    let explained: Vec<_> =
+        chosen.iter().map(|it| (&report.mutants[*it], diff(mutants, &mutants.all[*it]))).collect();
+    explain::save(folder, report, &explained)
 }
 
 fn diff(mutants: &Mutants, mutant: &Mutant) -> String {

@@ -7,6 +7,7 @@ mod list;
 mod operators;
 mod run;
 mod show;
+mod suggest;
 mod verify;
 
 pub(super) use challenge::challenge;
@@ -15,4 +16,5 @@ pub(super) use list::list;
 pub(super) use operators::operators;
 pub(super) use run::run;
 pub(super) use show::show;
+pub(super) use suggest::suggest;
 pub(super) use verify::verify;

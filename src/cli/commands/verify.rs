@@ -23,12 +23,11 @@ pub fn verify(mut given: Options, ids: &[String]) -> Result<u8> {
     let by_id: HashMap<_, _> = mutants.all.iter().map(|it| (&it.id, it)).collect();
     let chosen: Vec<_> =
         entries.iter().map(|it| (by_id[&it.id], it.verdict.unwrap_or(Verdict::Error))).collect();
-    let left_out: Vec<_> =
-        report.flaky_tests.iter().chain(&report.failing_tests).map(|it| it.id.clone()).collect();
+
     let replays = execute::replay(
         &session.context(&mutants, &session.settings(&options)),
         &chosen,
-        &left_out,
+        &report.left_out(),
     )?;
     session.display.clear();
 

@@ -1,0 +1,272 @@
+//! What a test can call: the project's classes, and a few of the JDK's that make and show values.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::Deserialize;
+
+use super::types::{
+    NULL, OBJECT, applied, arguments, erased, package_of, substituted, without_wildcard,
+};
+use crate::script::Member;
+use crate::solve::Program;
+use crate::syntax::Primitive;
+
+/// Each class, with the members that the search calls of its own accord. Existing tests may use any.
+pub const JDK: [(&str, &[&str]); 40] = [
+    ("java.lang.Object", &[]),
+    ("java.lang.String", &[]),
+    ("java.lang.CharSequence", &["toString()"]),
+    ("java.lang.StringBuilder", &["<init>()", "toString()"]),
+    ("java.lang.StringBuffer", &["<init>()", "toString()"]),
+    ("java.lang.Boolean", &[]),
+    ("java.lang.Character", &[]),
+    ("java.lang.Byte", &[]),
+    ("java.lang.Short", &[]),
+    ("java.lang.Integer", &[]),
+    ("java.lang.Long", &[]),
+    ("java.lang.Float", &[]),
+    ("java.lang.Double", &[]),
+    ("java.lang.Number", &[]),
+    ("java.lang.Class", &[]),
+    ("java.lang.Iterable", &["iterator()"]),
+    ("java.math.BigDecimal", &["<init>(java.lang.String)"]),
+    ("java.math.BigInteger", &["<init>(java.lang.String)"]),
+    ("java.util.Collection", &["size()", "iterator()"]),
+    ("java.util.List", &["size()", "get(int)"]),
+    ("java.util.ArrayList", &["size()", "get(int)"]),
+    ("java.util.LinkedList", &["size()"]),
+    ("java.util.Set", &["size()", "iterator()"]),
+    ("java.util.HashSet", &["size()"]),
+    ("java.util.LinkedHashSet", &["size()"]),
+    ("java.util.Map", &["size()", "toString()", "get(java.lang.Object)"]),
+    ("java.util.HashMap", &["size()", "toString()"]),
+    ("java.util.LinkedHashMap", &["size()", "toString()"]),
+    ("java.util.TreeMap", &["size()", "toString()"]),
+    (
+        "java.util.Properties",
+        &["<init>()", "size()", "toString()", "setProperty(java.lang.String,java.lang.String)"],
+    ),
+    ("java.util.Iterator", &["hasNext()", "next()"]),
+    ("java.util.Optional", &["isPresent()", "get()"]),
+    ("java.util.Arrays", &[]),
+    ("java.util.Collections", &[]),
+    ("java.util.Locale", &["ROOT()", "GERMANY()"]),
+    ("java.io.Writer", &["toString()"]),
+    ("java.io.StringWriter", &["<init>()", "toString()"]),
+    ("java.io.StringReader", &["<init>(java.lang.String)"]),
+    ("java.io.PrintWriter", &["<init>(java.io.Writer)"]),
+    ("java.io.ByteArrayOutputStream", &["<init>()", "toString()"]),
+];
+
+/// They change the JVM for every other test, or depend on the machine.
+const FORBIDDEN: [&str; 8] =
+    ["setDefault", "getDefault", "hashCode", "wait", "notify", "notifyAll", "finalize", "main"];
+
+#[derive(Deserialize)]
+pub struct Class {
+    pub name: String,
+    pub is_public: bool,
+    /// Of its type parameters.
+    bounds: Vec<String>,
+    /// With itself.
+    supertypes: HashSet<String>,
+    pub members: Vec<Callable>,
+}
+
+/// A constructor, a method or a field, as one class has it.
+#[derive(Deserialize)]
+pub struct Callable {
+    pub owner: String,
+    /// Where it is declared.
+    class: String,
+    pub name: String,
+    pub erased: Vec<String>,
+    parameters: Vec<String>,
+    result: String,
+    pub is_field: bool,
+    pub is_static: bool,
+    pub is_public: bool,
+    pub is_varargs: bool,
+    pub throws: bool,
+    pub is_deprecated: bool,
+    #[serde(skip)]
+    pub reaches_outside: bool,
+    /// Whether the search may call it with values of its own.
+    #[serde(skip)]
+    pub is_free: bool,
+}
+
+impl Callable {
+    pub fn member(&self) -> Member {
+        Member { parameters: self.erased.clone(), ..Member::new(&self.class, &self.name) }
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.name == "<init>"
+    }
+
+    pub fn has_receiver(&self) -> bool {
+        !self.is_static && !self.is_constructor()
+    }
+
+    pub fn is_void(&self) -> bool {
+        self.result == "void"
+    }
+
+    pub fn is_jdks(&self) -> bool {
+        self.owner.starts_with("java.")
+    }
+}
+
+pub struct Api {
+    classes: BTreeMap<String, Class>,
+    /// For each type, the class and index of what gives one without a receiver, or else with one.
+    makers: HashMap<String, Vec<(String, usize)>>,
+}
+
+impl Api {
+    pub fn new(mut described: Vec<Class>, program: &Program) -> Self {
+        for class in &mut described {
+            let listed = JDK.iter().find(|it| it.0 == class.name).map(|it| it.1);
+            class.members.retain(|it| !FORBIDDEN.contains(&&*it.name));
+            for callable in &mut class.members {
+                let signature = format!("{}({})", callable.name, callable.erased.join(","));
+                let is_own =
+                    program.class(&callable.class).is_some() || signature == "getMessage()";
+                callable.reaches_outside =
+                    !callable.is_field && program.reaches_outside(&callable.member());
+                callable.is_free = !callable.reaches_outside
+                    && listed.map_or(is_own, |it| it.contains(&&*signature));
+            }
+        }
+        let mut api = Self {
+            classes: described.into_iter().map(|it| (it.name.clone(), it)).collect(),
+            makers: HashMap::new(),
+        };
+        let mut makers: HashMap<String, Vec<_>> = HashMap::new();
+        for class in api.classes.values() {
+            for (index, callable) in class
+                .members
+                .iter()
+                .enumerate()
+                .filter(|it| it.1.is_free && !(it.1.is_jdks() && it.1.has_receiver()))
+            {
+                let supertypes = api
+                    .classes
+                    .get(&erased(&callable.result))
+                    .into_iter()
+                    .flat_map(|it| &it.supertypes);
+                supertypes.for_each(|it| {
+                    makers.entry(it.clone()).or_default().push((class.name.clone(), index))
+                });
+            }
+        }
+        api.makers = makers;
+        api
+    }
+
+    pub fn class(&self, ty: &str) -> Option<&Class> {
+        self.classes.get(ty.split('<').next()?).filter(|_| !ty.ends_with(']'))
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = &Class> {
+        self.classes.values()
+    }
+
+    pub fn members(&self, ty: &str) -> &[Callable] {
+        self.class(ty).map_or(&[], |it| &it.members)
+    }
+
+    pub fn makers(&self, ty: &str) -> Vec<&Callable> {
+        self.makers
+            .get(&erased(ty))
+            .into_iter()
+            .flatten()
+            .map(|(class, index)| &self.classes[class].members[*index])
+            .collect()
+    }
+
+    /// As the receiver's class has it, or else as its own does.
+    pub fn find(
+        &self,
+        member: &Member,
+        is_field: bool,
+        receiver: Option<&str>,
+    ) -> Option<&Callable> {
+        let fits = |it: &&Callable| {
+            it.name == member.name && it.erased == member.parameters && it.is_field == is_field
+        };
+        receiver
+            .into_iter()
+            .chain([&*member.class])
+            .find_map(|ty| self.members(ty).iter().find(fits))
+    }
+
+    /// The types of the receiver, if it has one, and of the parameters; then that of the result.
+    /// `ty` is the receiver's, or for a constructor the type that is wanted.
+    pub fn signature(&self, callable: &Callable, ty: &str) -> (Vec<String>, String) {
+        let bounds = &self.classes[&callable.owner].bounds;
+        let given = Some(arguments(ty)).filter(|it| it.len() == bounds.len());
+        let given: Vec<_> = given.map_or_else(
+            || bounds.iter().map(String::as_str).collect(),
+            |it| it.into_iter().map(without_wildcard).collect(),
+        );
+        let own = applied(&callable.owner, &given);
+        let parameters = callable.parameters.iter().map(|it| substituted(it, &given));
+        let inputs =
+            callable.has_receiver().then(|| own.clone()).into_iter().chain(parameters).collect();
+        (
+            inputs,
+            if callable.is_constructor() { own } else { substituted(&callable.result, &given) },
+        )
+    }
+
+    /// Without boxing, and by erasures.
+    pub fn is_subtype(&self, from: &str, to: &str) -> bool {
+        let (from, to) = (erased(from), erased(to));
+        match (
+            Primitive::named(&from),
+            Primitive::named(&to),
+            from.strip_suffix("[]").zip(to.strip_suffix("[]")),
+        ) {
+            (Some(from), Some(to), _) => from.widens_to(to),
+            (None, None, Some((from, to))) => {
+                from == to || Primitive::named(from).is_none() && self.is_subtype(from, to)
+            }
+            (None, None, None) => {
+                from != "void"
+                    && (from == to
+                        || from == NULL
+                        || to == OBJECT
+                        || self.class(&from).is_some_and(|it| it.supertypes.contains(&to)))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a value of one type can be passed as another, with no cast.
+    pub fn fits(&self, from: &str, to: &str) -> bool {
+        let converted = Primitive::named(from)
+            .map(|it| format!("java.lang.{}", it.box_name()))
+            .or(Primitive::boxed_in(from).map(|it| it.name().to_owned()));
+        let (given, wanted) = (arguments(from), arguments(to));
+        let agrees = |(given, wanted): (&&str, &&str)| {
+            given == wanted
+                || wanted.starts_with('?')
+                    && self.is_subtype(without_wildcard(given), without_wildcard(wanted))
+        };
+        (self.is_subtype(from, to) || converted.is_some_and(|it| self.is_subtype(&it, to)))
+            && given.iter().zip(&wanted).all(agrees)
+    }
+
+    /// The package that code has to be in to name a type, where not any will do. None if no code can.
+    pub fn package_for<'a>(&self, ty: &'a str) -> Option<Option<&'a str>> {
+        let name = ty.split(['<', '[']).next()?;
+        match self.classes.get(name) {
+            Some(class) => Some((!class.is_public).then(|| package_of(name))),
+            None => (name.starts_with("java.") && !name.contains('$')
+                || Primitive::named(name).is_some())
+            .then_some(None),
+        }
+    }
+}

@@ -1,0 +1,341 @@
+//! Drafts from the project's own tests: what each call in them takes, and nothing else.
+
+use std::collections::{HashMap, HashSet};
+
+use super::api::Api;
+use super::draft::{Draft, Line, Op};
+use super::types::erased;
+use crate::script::{Member, Register};
+use crate::solve::Program;
+use crate::syntax::{BinaryOp, Constant, Kind, Node, Primitive, Role, Symbol, SymbolKind};
+
+/// Longer ones make no readable test, and are slow to vary.
+const MAX_LINES: usize = 60;
+const MAX_LINES_OF_A_TEST: usize = 600;
+const MAX_DEPTH: usize = 4;
+
+struct Carver<'c, 'a> {
+    api: &'a Api,
+    program: &'c Program<'c>,
+    /// The test's class and its supertypes.
+    classes: &'c [&'c str],
+    draft: Draft<'a>,
+    variables: HashMap<String, Register>,
+    /// The calls that are there for their effects, and not for an assertion.
+    changers: HashSet<Register>,
+    is_asserting: bool,
+    /// How many lines there were when something was first skipped or guessed.
+    exact_lines: Option<usize>,
+    depth: usize,
+}
+
+pub fn is_test(method: Node) -> bool {
+    method.kind() == Kind::Method
+        && (method.annotations().any(|it| it.ends_with("Test"))
+            || method.method_name().starts_with("test"))
+}
+
+pub fn carve<'a>(api: &'a Api, program: &Program, class: Node) -> Vec<Draft<'a>> {
+    let Some(own) = class.symbol() else {
+        return Vec::new();
+    };
+    let classes: Vec<_> = [&*own.class].into_iter().chain(program.supertypes(&own.class)).collect();
+    let members: Vec<_> =
+        classes.iter().rev().filter_map(|it| program.class(it)).flat_map(Node::children).collect();
+    let prepares = |it: &&Node| {
+        it.kind() == Kind::Variable
+            || it.annotations().any(|it| it.starts_with("Before"))
+            || it.method_name() == "setUp"
+    };
+    let mut drafts = Vec::new();
+    for test in members.iter().filter(|it| is_test(**it)) {
+        let mut carver = Carver {
+            api,
+            program,
+            classes: &classes,
+            draft: Draft::default(),
+            variables: HashMap::new(),
+            changers: HashSet::new(),
+            is_asserting: false,
+            exact_lines: None,
+            depth: 0,
+        };
+        members
+            .iter()
+            .filter(prepares)
+            .for_each(|it| _ = carver.statement(it.child(Role::Body).unwrap_or(*it)));
+        let first = carver.draft.lines.len();
+        test.child(Role::Body).into_iter().for_each(|it| _ = carver.statement(it));
+        let calls = (first..carver.draft.lines.len())
+            .filter(|it| carver.draft.lines[*it].callable().is_some_and(|it| !it.is_field));
+        let slices =
+            calls.map(|last| (last, carver.draft.slice(last, |it| carver.changers.contains(&it))));
+        let is_safe = |(last, draft): &(Register, Draft)| {
+            !draft.is_frozen() || carver.exact_lines.is_none_or(|it| *last < it)
+        };
+        drafts
+            .extend(slices.filter(is_safe).map(|it| it.1).filter(|it| it.lines.len() <= MAX_LINES));
+    }
+    drafts
+}
+
+fn key(variable: &Symbol) -> String {
+    format!("{}.{}", variable.class, variable.name)
+}
+
+pub fn literal<'a>(value: &Constant, ty: Option<Primitive>) -> Option<Op<'a>> {
+    match value {
+        Constant::Text(units) => Some(Op::Text(units.clone())),
+        Constant::Bits(bits) => Some(Op::Primitive(ty?, *bits)),
+    }
+}
+
+impl<'a> Carver<'_, 'a> {
+    fn skip<T>(&mut self) -> Option<T> {
+        self.exact_lines.get_or_insert(self.draft.lines.len());
+        None
+    }
+
+    /// Every branch and loop is taken once. Gives what it returns.
+    fn statement(&mut self, node: Node) -> Option<Register> {
+        match node.kind() {
+            _ if self.draft.lines.len() > MAX_LINES_OF_A_TEST => None,
+            Kind::Class | Kind::Catch => None,
+            Kind::Return => self.expression(node.operand()?),
+            Kind::Variable => self.assign(node.symbol()?, node.child(Role::Initializer)?).and(None),
+            _ if node.is_expression() => self.expression(node).and(None),
+            kind => {
+                if !matches!(kind, Kind::Block | Kind::Try | Kind::ExpressionStatement) {
+                    self.skip::<()>();
+                }
+                node.children().fold(None, |returned, it| self.statement(it).or(returned))
+            }
+        }
+    }
+
+    fn assign(&mut self, variable: &Symbol, value: Node) -> Option<Register> {
+        let register = self.expression(value);
+        self.variables.remove(&key(variable));
+        self.variables.extend(register.map(|it| (key(variable), it)));
+        register
+    }
+
+    fn expression(&mut self, node: Node) -> Option<Register> {
+        let op = match (node.kind(), node.symbol()) {
+            (Kind::Literal, _) => {
+                node.literal().map_or(Some(Op::Null), |it| literal(it, node.primitive()))?
+            }
+            (Kind::Parenthesized | Kind::Cast, _) => {
+                let value = self.expression(node.operand()?)?;
+                return Some(self.converted(value, node.primitive()));
+            }
+            (Kind::Minus, _) => {
+                match self.expression(node.operand()?).map(|it| &self.draft.lines[it].op)? {
+                    Op::Primitive(Primitive::Double, bits) => {
+                        Op::Primitive(Primitive::Double, bits ^ i64::MIN)
+                    }
+                    Op::Primitive(ty, bits) if ty.is_integral() => {
+                        Op::Primitive(ty.promoted(), bits.wrapping_neg())
+                    }
+                    _ => return self.skip(),
+                }
+            }
+            (Kind::Binary(BinaryOp::Add), _) if node.ty()?.is_string() => {
+                self.joined(node).or_else(|| self.skip())?
+            }
+            (Kind::Assign(None), _) => {
+                let (target, value) = node.operands()?;
+                return self
+                    .assign(target.symbol().filter(|_| target.kind() != Kind::ArrayAccess)?, value)
+                    .or_else(|| self.skip());
+            }
+            (Kind::Identifier | Kind::MemberSelect, Some(symbol)) => {
+                return self.name(node, symbol);
+            }
+            (Kind::NewArray, _) if node.child(Role::Dimensions).is_none() => {
+                let ty = node.ty()?.binary.clone();
+                let element = Primitive::named(&ty[..ty.len() - "[]".len()]);
+                let items = node
+                    .children_as(Role::Initializers)
+                    .map(|it| self.expression(it).map(|it| self.converted(it, element)));
+                let inputs = items.collect::<Option<_>>()?;
+                return Some(self.draft.push(Line { op: Op::Array, inputs, ty }));
+            }
+            (Kind::Invocation | Kind::NewClass, Some(method)) => return self.call(node, method),
+            (Kind::Lambda, _) if self.is_asserting => {
+                return self.statement(node.child(Role::Body)?).and(None);
+            }
+            _ => {
+                node.children()
+                    .filter(|it| it.is_expression() && node.kind() != Kind::Lambda)
+                    .for_each(|it| _ = self.expression(it));
+                return if self.is_asserting { None } else { self.skip() };
+            }
+        };
+        Some(self.draft.push(Line::literal(op)))
+    }
+
+    fn converted(&mut self, value: Register, to: Option<Primitive>) -> Register {
+        match (&self.draft.lines[value].op, to) {
+            (Op::Primitive(from, bits), Some(to)) if from.is_integral() && *from != to => {
+                self.draft.push(Line::literal(super::search::number(to, *bits)))
+            }
+            _ => value,
+        }
+    }
+
+    fn joined(&mut self, node: Node) -> Option<Op<'a>> {
+        let (left, right) = node.operands()?;
+        let mut units = Vec::new();
+        for part in [self.expression(left), self.expression(right)] {
+            match &self.draft.lines[part?].op {
+                Op::Text(text) => units.extend(text),
+                Op::Primitive(Primitive::Char, unit) => units.push(*unit as u16),
+                Op::Primitive(ty, number) if ty.is_integral() => {
+                    units.extend(number.to_string().encode_utf16())
+                }
+                _ => return None,
+            }
+        }
+        Some(Op::Text(units))
+    }
+
+    fn name(&mut self, node: Node, symbol: &Symbol) -> Option<Register> {
+        let line = match (&symbol.constant, self.variables.get(&key(symbol))) {
+            (Some(value), _) => Line::literal(literal(value, node.primitive())?),
+            (_, Some(register)) => return Some(*register),
+            _ if symbol.name == "class" => {
+                let class = &node.operand()?.ty()?.binary;
+                self.api.package_for(class)?;
+                Line::literal(Op::Class(class.clone()))
+            }
+            _ if symbol.is_static => {
+                let field = self.api.find(&Member::new(&symbol.class, &symbol.name), true, None)?;
+                Line { op: Op::Use(field), inputs: Vec::new(), ty: self.api.signature(field, "").1 }
+            }
+            // A parameter of the test, which the search fills in.
+            _ if symbol.is_local() => {
+                self.skip::<()>();
+                let is_text = self.api.is_subtype(super::types::STRING, &node.ty()?.binary);
+                Line::literal(
+                    node.unboxed()
+                        .map(|it| super::search::number(it, 1))
+                        .or(is_text.then(|| Op::Text(vec![b'a'.into()])))?,
+                )
+            }
+            _ => return None,
+        };
+        Some(self.draft.push(line))
+    }
+
+    fn call(&mut self, node: Node, method: &Symbol) -> Option<Register> {
+        let was_asserting = self.is_asserting;
+        let is_assertion =
+            ["assert", "verify", "fail"].iter().any(|it| method.name.starts_with(it))
+                || method.class.contains("assertj")
+                || method.class.contains("truth");
+        self.is_asserting |= is_assertion;
+        let named = node
+            .child(Role::MethodSelect)
+            .and_then(Node::operand)
+            .filter(|it| it.is_expression() && !method.is_static);
+        let receiver = named.and_then(|it| self.expression(it));
+        let arguments: Vec<_> =
+            node.children_as(Role::Arguments).map(|it| self.expression(it)).collect();
+        let is_helper = self.classes.contains(&&*method.class)
+            || method.is_static && self.api.class(&method.class).is_none();
+        let result = match self
+            .program
+            .method(node.tree, method)
+            .filter(|_| is_helper && method.kind == SymbolKind::Method)
+        {
+            Some(helper) => self.follow(helper, &arguments),
+            None if self.is_asserting && self.api.class(&method.class).is_none() => None,
+            None => self.emit(node, method, receiver, arguments).or_else(|| self.skip()),
+        };
+        self.is_asserting = was_asserting;
+        result
+    }
+
+    fn follow(&mut self, helper: Node, arguments: &[Option<Register>]) -> Option<Register> {
+        if self.depth == MAX_DEPTH {
+            return self.skip();
+        }
+        let outer = self.variables.clone();
+        for (parameter, argument) in
+            helper.children_as(Role::Parameters).filter_map(Node::symbol).zip(arguments)
+        {
+            self.variables.remove(&key(parameter));
+            self.variables.extend(argument.map(|it| (key(parameter), it)));
+        }
+        self.depth += 1;
+        let result = helper.child(Role::Body).and_then(|it| self.statement(it));
+        self.depth -= 1;
+        // Locals have no class in their keys.
+        self.variables.retain(|key, _| !key.starts_with('.'));
+        self.variables.extend(outer.into_iter().filter(|it| it.0.starts_with('.')));
+        result
+    }
+
+    fn emit(
+        &mut self,
+        node: Node,
+        method: &Symbol,
+        receiver: Option<Register>,
+        arguments: Vec<Option<Register>>,
+    ) -> Option<Register> {
+        let owner = receiver.map(|it| self.draft.lines[it].ty.clone());
+        let callable = self
+            .api
+            .find(&Member::of(node.tree, method), false, owner.as_deref())
+            .filter(|it| it.has_receiver() == receiver.is_some())?;
+        let written = node.ty().map(|it| binary(&it.name)).unwrap_or_default();
+        let (types, result) = self.api.signature(callable, owner.as_ref().unwrap_or(&written));
+        let mut inputs: Vec<_> =
+            receiver.into_iter().map(Some).chain(arguments).collect::<Option<_>>()?;
+        let is_packed = inputs.len() == types.len()
+            && inputs
+                .last()
+                .zip(types.last())
+                .is_some_and(|(it, ty)| self.api.is_subtype(&self.draft.lines[*it].ty, ty));
+        if callable.is_varargs && !is_packed {
+            let items =
+                inputs.split_off(types.len().checked_sub(1).filter(|it| *it <= inputs.len())?);
+            inputs.push(self.draft.push(Line {
+                op: Op::Array,
+                inputs: items,
+                ty: erased(&types[types.len() - 1]),
+            }));
+        }
+        if inputs.len() != types.len() {
+            return None;
+        }
+        let inputs = inputs
+            .into_iter()
+            .zip(&types)
+            .map(|(it, ty)| self.converted(it, Primitive::named(ty)))
+            .collect();
+        // javac has inferred what a generic method gives.
+        let ty = if method.is_generic
+            && erased(&written) == erased(&result)
+            && !written.contains(['#', '&'])
+        {
+            written
+        } else {
+            result
+        };
+        let register = self.draft.push(Line { op: Op::Use(callable), inputs, ty });
+        self.changers.extend((!self.is_asserting).then_some(register));
+        Some(register)
+    }
+}
+
+/// A type as javac prints it, with `$` before the names of nested classes.
+fn binary(ty: &str) -> String {
+    let mut is_nested = false;
+    let piece = |it: &str| {
+        is_nested = it.ends_with('.') && (is_nested || it.starts_with(char::is_uppercase));
+        if is_nested { it.replace('.', "$") } else { it.replace(',', ", ") }
+    };
+    ty.split_inclusive(['.', '<', ',', ' ']).map(piece).collect()
+}
