@@ -19,7 +19,7 @@ pub struct Confirmed {
 pub fn replay(lab: &mut Lab, derived: &Derived) -> Result<Confirmed> {
     let mut confirmed = Confirmed::default();
     if let Some(input) = &derived.weak {
-        let played = lab.play(&input.script, false)?;
+        let played = lab.play(&input.script, false, &[])?;
         confirmed.weak = played.is_some_and(|it| it.infection > Some(Infection::None));
     }
     if let Some(input) = &derived.strong {
@@ -29,12 +29,19 @@ pub fn replay(lab: &mut Lab, derived: &Derived) -> Result<Confirmed> {
 }
 
 fn contrast(lab: &mut Lab, input: &Input) -> Result<Option<Contrast>> {
-    let mut runs = [Vec::new(), Vec::new()];
-    for mutated in [false, true, false, true] {
-        let Some(played) = lab.play(&input.script, mutated)? else {
+    let (mut runs, mut keys) = ([Vec::new(), Vec::new()], Vec::new());
+    // The first pair shows which classes either version changes.
+    for (is_kept, mutated) in
+        [false, true, true].into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
+        let Some(played) = lab.play(&input.script, mutated, &keys)? else {
             return Ok(None);
         };
-        runs[usize::from(mutated)].push(played.account);
+        if is_kept {
+            runs[usize::from(mutated)].push(played.account);
+        } else {
+            keys.extend(played.account.sightings.into_iter().map(|it| it.key));
+        }
     }
     Ok(steady_difference(&runs[0], &runs[1]).map(|part| {
         let owner = match part.sight() {

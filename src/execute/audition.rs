@@ -140,11 +140,17 @@ impl Errand for Claims<'_> {
                 return Ok(None);
             }
             let mut run = |armed, units: &[usize]| {
-                Ok::<_, anyhow::Error>(
-                    judge
-                        .run(&judge.order(Place::NewLoader, armed, units, Duration::ZERO), units)?
-                        .1,
-                )
+                // Where a framework runs only whole classes, the other methods are left out.
+                let (suite, whole) =
+                    (judge.suite, units.iter().map(|it| judge.runnable(*it)).collect::<Vec<_>>());
+                let mut order = judge.order(Place::NewLoader, armed, &whole, Duration::ZERO);
+                let others = whole
+                    .iter()
+                    .filter(|it| !units.contains(it))
+                    .flat_map(|it| suite.methods(*it))
+                    .filter(|it| !units.contains(it));
+                order.left_out.extend(others.map(|it| suite.units[it].id.clone()));
+                Ok::<_, anyhow::Error>(judge.run(&order, &whole)?.1)
             };
             let Some(failed) = run(&case.armed, &units)?
                 .into_iter()

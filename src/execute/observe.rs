@@ -142,8 +142,14 @@ impl Lab<'_, '_, '_> {
         Ok(trial.ran.pop().and_then(|it| it.account).filter(|_| detections.is_empty()))
     }
 
-    /// None if the script cannot be carried out, or does not end.
-    pub fn play(&mut self, script: &Script, mutated: bool) -> Result<Option<Played>> {
+    /// None if the script cannot be carried out, or does not end. The account has the static fields
+    /// of the classes that it changes, and of those that are named.
+    pub fn play(
+        &mut self,
+        script: &Script,
+        mutated: bool,
+        classes: &[String],
+    ) -> Result<Option<Played>> {
         if matches!(self.case.armed, Armed::Nothing)
             && !self.judge.arm_anyway(&mut self.case, self.mutant, self.placement)?
         {
@@ -163,7 +169,10 @@ impl Lab<'_, '_, '_> {
             armed: if mutated { self.case.armed.clone() } else { Armed::Nothing },
             steps: vec![step],
             probing: !mutated,
-            observing: Some(Observing { site: None, wanted: vec![EVERYTHING.into()] }),
+            observing: Some(Observing {
+                site: None,
+                wanted: [classes, &[EVERYTHING.into()]].concat(),
+            }),
             ..Order::default()
         };
         let mut trial = self.judge.station.run(&order)?;

@@ -36,6 +36,8 @@ pub enum Sight {
     Class(String),
     List(Vec<Sight>),
     Array(String, Vec<Sight>),
+    /// The very object that the call was given at this position, where a receiver comes first.
+    Input(usize),
     /// Its class, if that has a name.
     Object(String),
     /// Its classes, its message, and whether the project's own code threw it.

@@ -74,7 +74,15 @@ fn code(term: Term, depth: usize) -> Option<Code> {
                     && !template.starts_with('(')
                     && piece.ends_with(['(', ' ', '[']);
                 let needs = if is_argument { Precedence::Assignment } else { Precedence::Primary };
-                text += &operand(args[index.parse::<usize>().ok()?], needs)?;
+                let argument = args[index.parse::<usize>().ok()?];
+                text += &match argument.bits() {
+                    Some(bits @ 0..=0xffff)
+                        if piece.ends_with("ndexOf(") && argument.sort == Sort::Int =>
+                    {
+                        primitive_literal(Primitive::Char, bits)
+                    }
+                    _ => operand(argument, needs)?,
+                };
             }
         }
         Some((text, Precedence::Primary))

@@ -1,10 +1,10 @@
-//! Which of the project's methods may reach files, the network or processes.
+//! Which of the project's methods may reach files, the network or processes, and which read the clock.
 
 use std::collections::{HashMap, HashSet};
 
 use super::Program;
 use crate::script::Member;
-use crate::syntax::{Kind, Node, Role, SymbolKind};
+use crate::syntax::{Kind, Node, Role};
 
 /// Library code that keeps to memory. Anything else may reach files, the network or processes.
 const HARMLESS: &[&str] = &[
@@ -58,10 +58,11 @@ const HARMFUL: &[&str] = &[
 /// A class, and the name of its methods.
 pub type Name<'t> = (&'t str, &'t str);
 
-/// Stands for the class of anonymous classes, and for the method of lambdas.
-const ANY: &str = "*";
+/// Stands for the class of anonymous classes, and for the method of a lambda's interface.
+pub const ANY: &str = "*";
 
-pub fn outgoing<'t>(program: &Program<'t>) -> HashSet<Name<'t>> {
+/// The methods that may lead to a call of one of some library methods.
+pub fn leading_to<'t>(program: &Program<'t>, is_wanted: fn(&Member) -> bool) -> HashSet<Name<'t>> {
     let (mut callers, mut pending) = (HashMap::<Name, Vec<Name>>::new(), Vec::new());
     for member in program
         .classes()
@@ -89,31 +90,28 @@ pub fn outgoing<'t>(program: &Program<'t>) -> HashSet<Name<'t>> {
             let Some(callee) = call.symbol() else {
                 continue;
             };
-            let is_deferred = call.kind() == Kind::MemberReference
-                || call.ancestors().any(|it| it.kind() == Kind::Lambda);
-            let users: Vec<_> =
-                [own].into_iter().chain(is_deferred.then_some((ANY, ANY))).collect();
-            if program.class(&callee.class).is_none()
-                && !is_harmless(&Member::of(call.tree, callee))
-            {
+            let faces = [call]
+                .into_iter()
+                .chain(call.ancestors())
+                .filter_map(Node::face)
+                .flat_map(|it| interfaces(program, &it.binary));
+            let users: Vec<_> = [own].into_iter().chain(faces.map(|it| (it, ANY))).collect();
+            if program.class(&callee.class).is_none() && is_wanted(&Member::of(call.tree, callee)) {
                 pending.extend(&users);
             }
-            let overriders = [
-                callee.is_virtual().then_some((ANY, &*callee.name)),
-                may_be_a_lambda(program, &callee.class).then_some((ANY, ANY)),
-            ];
-            for name in overriders.into_iter().flatten().chain([(&*callee.class, &*callee.name)]) {
+            // A library may call a lambda that it is given.
+            let given = call
+                .tree
+                .parameters_of(callee)
+                .filter(|_| program.class(&callee.class).is_none())
+                .map(|it| (&*it.binary, ANY));
+            let overriders = [(ANY, &*callee.name), (&*callee.class, ANY)]
+                .into_iter()
+                .filter(|_| callee.is_virtual());
+            for name in overriders.chain(given).chain([(&*callee.class, &*callee.name)]) {
                 callers.entry(name).or_default().extend(&users);
             }
         }
-    }
-    for class in
-        program.classes().filter_map(Node::symbol).filter(|it| may_be_a_lambda(program, &it.class))
-    {
-        callers
-            .entry((ANY, ANY))
-            .or_default()
-            .extend(abstract_methods(program, &class.class).map(|it| (&*class.class, it)));
     }
     let mut found = HashSet::new();
     while let Some(name) = pending.pop() {
@@ -124,25 +122,14 @@ pub fn outgoing<'t>(program: &Program<'t>) -> HashSet<Name<'t>> {
     found
 }
 
-fn abstract_methods<'t>(
-    program: &Program<'t>,
-    class: &str,
-) -> impl Iterator<Item = &'t str> + use<'t> {
-    let members = program.class(class).into_iter().flat_map(Node::children);
-    members
-        .filter(|it| it.child(Role::Body).is_none())
-        .filter_map(Node::symbol)
-        .filter(|it| it.kind == SymbolKind::Method)
-        .map(|it| &*it.name)
-}
-
-fn may_be_a_lambda(program: &Program, class: &str) -> bool {
-    let is_interface =
-        |it: Node| it.children_as(Role::Modifiers).all(|it| !it.text().contains("abstract"));
-    program.class(class).is_some_and(is_interface) && abstract_methods(program, class).count() == 1
-        || ["java.util.function.", "java.lang.Runnable", "java.util.concurrent.Callable"]
-            .iter()
-            .any(|it| class.starts_with(it))
+/// Those through which a lambda of some interface can be called.
+fn interfaces<'t>(program: &Program<'t>, face: &'t str) -> Vec<&'t str> {
+    let wider = match face {
+        "java.util.function.UnaryOperator" => Some("java.util.function.Function"),
+        "java.util.function.BinaryOperator" => Some("java.util.function.BiFunction"),
+        _ => None,
+    };
+    program.supertypes(face).into_iter().chain(wider).chain([face]).collect()
 }
 
 pub fn is_harmless(method: &Member) -> bool {
@@ -155,4 +142,36 @@ pub fn is_harmless(method: &Member) -> bool {
         || HARMLESS.iter().any(|it| name.starts_with(it))
             && !HARMFUL.iter().any(|it| name.starts_with(it))
             && !opens_by_name
+}
+
+/// Whether a library method gives something else each time.
+pub fn is_unsteady(method: &Member) -> bool {
+    let is_plain = method.parameters.is_empty();
+    match (&*method.class, &*method.name) {
+        (
+            "java.util.Date"
+            | "java.util.GregorianCalendar"
+            | "java.util.Random"
+            | "java.util.SplittableRandom",
+            "<init>",
+        ) => is_plain,
+        ("java.util.Calendar", name) => name == "getInstance",
+        ("java.time.Clock", name) => name.starts_with("system"),
+        (class, "now") => {
+            class.starts_with("java.time.")
+                && method.parameters.iter().all(|it| it != "java.time.Clock")
+        }
+        (class, name) => {
+            class.starts_with("java.")
+                && [
+                    "currentTimeMillis",
+                    "nanoTime",
+                    "identityHashCode",
+                    "random",
+                    "randomUUID",
+                    "current",
+                ]
+                .contains(&name)
+        }
+    }
 }

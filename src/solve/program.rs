@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::outside::{Name, is_harmless, outgoing};
+use super::outside::{ANY, Name, is_harmless, is_unsteady, leading_to};
 use crate::script::Member;
 use crate::syntax::{BinaryOp, Constant, Kind, Node, Role, Symbol, SymbolKind, Tree};
 
@@ -11,6 +11,7 @@ pub struct Program<'t> {
     classes: HashMap<&'t str, Option<Node<'t>>>,
     methods: HashMap<Member, Option<Node<'t>>>,
     outgoing: HashSet<Name<'t>>,
+    unsteady: HashSet<Name<'t>>,
 }
 
 impl Member {
@@ -22,8 +23,12 @@ impl Member {
 
 impl<'t> Program<'t> {
     pub fn new(trees: impl Iterator<Item = &'t Tree>) -> Self {
-        let mut program =
-            Self { classes: HashMap::new(), methods: HashMap::new(), outgoing: HashSet::new() };
+        let mut program = Self {
+            classes: HashMap::new(),
+            methods: HashMap::new(),
+            outgoing: HashSet::new(),
+            unsteady: HashSet::new(),
+        };
         for (node, symbol) in trees.flat_map(Tree::nodes).filter_map(|it| Some((it, it.symbol()?)))
         {
             match node.kind() {
@@ -44,8 +49,18 @@ impl<'t> Program<'t> {
                 _ => {}
             }
         }
-        program.outgoing = outgoing(&program);
+        program.outgoing = leading_to(&program, |it| !is_harmless(it));
+        program.unsteady = leading_to(&program, is_unsteady);
         program
+    }
+
+    /// What the tests' own subclasses and lambdas do does not count against the main code.
+    pub fn with_tests(main: &[&'t Tree], tests: &'t [Tree]) -> Self {
+        let (main, mut all) =
+            (Self::new(main.iter().copied()), Self::new(main.iter().copied().chain(tests)));
+        all.outgoing.retain(|it| main.class(it.0).is_none() || main.outgoing.contains(it));
+        all.unsteady.retain(|it| main.class(it.0).is_none() || main.unsteady.contains(it));
+        all
     }
 
     pub(super) fn classes(&self) -> impl Iterator<Item = Node<'t>> {
@@ -55,9 +70,16 @@ impl<'t> Program<'t> {
     /// Whether it could reach files, the network or processes, and so must get no invented values.
     pub fn reaches_outside(&self, method: &Member) -> bool {
         match self.class(&method.class) {
-            Some(_) => self.outgoing.contains(&(&*method.class, &*method.name)),
+            Some(_) => {
+                [&*method.name, ANY].iter().any(|it| self.outgoing.contains(&(&*method.class, it)))
+            }
             None => !is_harmless(method),
         }
+    }
+
+    /// Whether it could read the clock, or draw a random number.
+    pub fn is_unsteady(&self, method: &Member) -> bool {
+        self.unsteady.contains(&(&*method.class, &*method.name))
     }
 
     /// The classes that a class of the project names as its supertypes, and theirs, nearest first.
@@ -80,8 +102,8 @@ impl<'t> Program<'t> {
         *self.classes.get(name)?
     }
 
-    pub fn method(&self, tree: &Tree, method: &Symbol) -> Option<Node<'t>> {
-        *self.methods.get(&Member::of(tree, method))?
+    pub fn method(&self, method: &Member) -> Option<Node<'t>> {
+        *self.methods.get(method)?
     }
 
     /// Whether a private field is only ever set to literals that are not negative, or raised by them.

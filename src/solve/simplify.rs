@@ -32,7 +32,7 @@ pub fn simplest<'t>(
     context: Term<'t>,
     oracle: &mut Oracle,
 ) -> Result<Option<String>> {
-    let plain = spell(condition);
+    let plain = spell(without_repeats(condition));
     let is_leaf = |it: &Term| it.bits().is_some() || is_unknown(*it);
     let is_simple = |it: Term| {
         is_leaf(&it)
@@ -76,6 +76,20 @@ pub fn simplest<'t>(
         }
     }
     Ok(plain)
+}
+
+fn without_repeats(condition: Term<'_>) -> Term<'_> {
+    let (mut kept, mut pending) = (Vec::new(), vec![condition]);
+    while let Some(part) = pending.pop() {
+        match part.op {
+            Op::Binary(BinaryOp::And) => pending.extend(part.args.iter().rev()),
+            Op::Not if part.args[0].op == Op::Binary(BinaryOp::Or) => {
+                pending.extend(part.args[0].args.iter().rev().map(|it| !*it))
+            }
+            _ => kept.extend((!kept.contains(&part)).then_some(part)),
+        }
+    }
+    condition.terms.all(kept)
 }
 
 impl<'t> Guess<'t> {

@@ -9,7 +9,7 @@ use super::types::{
 };
 use crate::script::Member;
 use crate::solve::Program;
-use crate::syntax::Primitive;
+use crate::syntax::{Kind, Node, Primitive, Role, SymbolKind};
 
 /// Each class, with the members that the search calls of its own accord. Existing tests may use any.
 pub const JDK: [(&str, &[&str]); 40] = [
@@ -91,9 +91,14 @@ pub struct Callable {
     pub is_deprecated: bool,
     #[serde(skip)]
     pub reaches_outside: bool,
+    #[serde(skip)]
+    pub is_unsteady: bool,
     /// Whether the search may call it with values of its own.
     #[serde(skip)]
     pub is_free: bool,
+    /// Whether it is there to change static state, as opposed to keeping a cache.
+    #[serde(skip)]
+    pub sets_static_state: bool,
 }
 
 impl Callable {
@@ -124,6 +129,21 @@ pub struct Api {
     makers: HashMap<String, Vec<(String, usize)>>,
 }
 
+/// A singleton's getter does that only once, and so has a condition.
+fn changes_statics(method: Node) -> bool {
+    let is_static = |it: &Node| {
+        it.symbol()
+            .is_some_and(|it| it.kind == SymbolKind::Field && it.is_static && !it.is_constant())
+    };
+    let is_lazy = method.child(Role::Parameters).is_none()
+        && method.subtree().any(|it| it.kind() == Kind::If);
+    !is_lazy
+        && method
+            .subtree()
+            .filter(is_static)
+            .any(|it| it.is_target() || it.parent().role() == Role::MethodSelect)
+}
+
 impl Api {
     pub fn new(mut described: Vec<Class>, program: &Program) -> Self {
         for class in &mut described {
@@ -135,6 +155,10 @@ impl Api {
                     program.class(&callable.class).is_some() || signature == "getMessage()";
                 callable.reaches_outside =
                     !callable.is_field && program.reaches_outside(&callable.member());
+                callable.sets_static_state = (callable.is_void()
+                    || callable.result == callable.class)
+                    && program.method(&callable.member()).is_some_and(changes_statics);
+                callable.is_unsteady = program.is_unsteady(&callable.member());
                 callable.is_free = !callable.reaches_outside
                     && listed.map_or(is_own, |it| it.contains(&&*signature));
             }

@@ -65,7 +65,7 @@ impl Campaign<'_> {
         let tests = context.compilers.analyse(&Job::of_files(set, &set.files))?;
         let main: Vec<_> =
             context.mutants.files.iter().map(|it| &it.tree).chain(self.others).collect();
-        let program = Program::new(main.iter().copied().chain(&tests));
+        let program = Program::with_tests(&main, &tests);
         let api = self.api(troupe, &program, &main, &tests)?;
         let destination = Destination::new(&self.wishes.dest, context.project, self.module, set)?;
         let mut suite = Suite {

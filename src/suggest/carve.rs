@@ -246,7 +246,7 @@ impl<'a> Carver<'_, 'a> {
             || method.is_static && self.api.class(&method.class).is_none();
         let result = match self
             .program
-            .method(node.tree, method)
+            .method(&Member::of(node.tree, method))
             .filter(|_| is_helper && method.kind == SymbolKind::Method)
         {
             Some(helper) => self.follow(helper, &arguments),

@@ -6,11 +6,13 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use regex::Regex;
 
 use super::api::Api;
-use super::draft::{Draft, Op};
+use super::draft::{Draft, Line, Op};
 use crate::execute::{Sight, Take};
 
 /// A longer expected text is not read, but trusted.
 const LONGEST_TEXT: usize = 300;
+
+const LARGEST_PLAIN_NUMBER: u64 = 10_000_000;
 
 /// The JVM throws these for faults, with messages of its own.
 const ACCIDENTS: [&str; 7] = [
@@ -43,7 +45,11 @@ pub enum Check {
 pub struct Witness<'a> {
     pub draft: Draft<'a>,
     pub check: Check,
+    /// What each line gives without the mutant.
+    pub sights: Vec<Sight>,
     pub leaves_static_state: bool,
+    /// The mutant fails before the check, which is then only there to show that the calls worked.
+    pub is_incidental: bool,
 }
 
 fn is_accident(class: &str) -> bool {
@@ -68,8 +74,21 @@ fn is_steady(sight: &Sight, api: &Api) -> bool {
             api.package_for(ty).is_some() && items.iter().all(|it| is_steady(it, api))
         }
         Sight::Enum(class, _) | Sight::Class(class) => api.package_for(class).is_some(),
-        Sight::Null => true,
+        Sight::Null | Sight::Input(_) => true,
         Sight::Object(_) | Sight::Thrown(..) => false,
+    }
+}
+
+/// A call that reads the clock may give anything, and an object may keep the time for a later call.
+fn may_tell_the_time(lines: &[Line], sight: &Sight) -> bool {
+    let reads_clock = |it: &Line| it.callable().is_some_and(|it| it.is_unsteady);
+    match sight {
+        Sight::Null | Sight::Input(_) | Sight::Object(_) | Sight::Thrown(..) => false,
+        Sight::Boxed(class, _) if class == "java.lang.Long" => lines.iter().any(reads_clock),
+        Sight::Text(units) if units.iter().any(|it| (0x30..=0x39).contains(it)) => {
+            lines.iter().any(reads_clock)
+        }
+        _ => lines.last().is_some_and(reads_clock),
     }
 }
 
@@ -81,7 +100,7 @@ impl Check {
         is_unordered: bool,
         api: &Api,
     ) -> Option<Self> {
-        let is_ordered_kind = !matches!(original, Sight::Null | Sight::Boxed(..));
+        let is_ordered_kind = !matches!(original, Sight::Null | Sight::Boxed(..) | Sight::Input(_));
         let options = match original {
             Sight::Thrown(lineage, message, is_own)
                 if lineage.iter().all(|it| it != "java.lang.Error") =>
@@ -126,7 +145,8 @@ impl Check {
             (Self::Equals(expected), Some(sight)) => expected == sight,
             (Self::IsNotNull, Some(sight)) => *sight != Sight::Null,
             (Self::IsA(class), Some(sight)) => {
-                matches!(sight, Sight::Object(other) if api.is_subtype(other, class))
+                matches!(sight, Sight::Object(other) if api.class(other).is_none() || api.is_subtype(other, class))
+                    || matches!(sight, Sight::Input(_))
             }
             (Self::Completes, _) => true,
         }
@@ -149,6 +169,7 @@ impl<'a> Witness<'a> {
                 || matches!(line.op, Op::Array)
                 || Some(sight) == other
                 || is_void
+                || may_tell_the_time(&draft.lines[..=index], sight)
             {
                 return None;
             }
@@ -156,13 +177,28 @@ impl<'a> Witness<'a> {
         };
         let completes = (ended < original.length - usize::from(original.threw))
             .then_some((ended, Check::Completes));
-        let (index, check) = (0..original.length).find_map(check_at).or(completes)?;
+        // Where the mutant fails on the way, the draft's last line says most.
+        let last = original
+            .length
+            .checked_sub(1)
+            .filter(|it| ended < *it && !original.threw)
+            .and_then(check_at)
+            .filter(
+                |it| matches!(&it.1, Check::Equals(sight) if !matches!(sight, Sight::Input(_))),
+            );
+        let (index, check) =
+            last.or_else(|| (0..original.length).find_map(check_at)).or(completes)?;
         let witness = Self {
             draft: draft.start(index + 1),
             check,
+            sights: original.sights.clone(),
             leaves_static_state: original.leaves_static_state,
+            is_incidental: ended <= index,
         };
-        (witness.packages(api).len() <= 1).then_some(witness)
+        // Other tests would find what it has set.
+        let pollutes = witness.leaves_static_state
+            && witness.draft.lines.iter().filter_map(Line::callable).any(|it| it.sets_static_state);
+        (witness.packages(api).len() <= 1 && !pollutes).then_some(witness)
     }
 
     pub fn fails_on(&self, take: &Take, api: &Api) -> bool {
@@ -192,19 +228,37 @@ impl<'a> Witness<'a> {
             .collect()
     }
 
-    /// Whether a reviewer would rather have another: it pins a crash, or checks no result.
+    /// Whether it expects an exception that the code hardly means to throw.
+    pub fn pins_a_crash(&self) -> bool {
+        let lines = &self.draft.lines;
+        let passes_null = lines
+            .last()
+            .is_some_and(|it| it.inputs.iter().any(|it| matches!(lines[*it].op, Op::Null)));
+        matches!(&self.check, Check::Throws { class, .. } if is_accident(class) && !(passes_null && class.contains("NullPointer")) && !class.contains("Arithmetic"))
+    }
+
+    /// Whether its assertion says little, although a better one could be had.
+    pub fn is_vague(&self) -> bool {
+        self.is_incidental
+            && matches!(
+                self.check,
+                Check::IsNotNull | Check::IsA(_) | Check::Equals(Sight::Input(_))
+            )
+    }
+
+    /// Whether a reviewer would rather have another: it expects an exception of the JVM's, checks no result, reads a
+    /// field that is not public, or needs a number that only an overflow makes special.
     pub fn is_poor(&self) -> bool {
-        let passes_null = self.draft.lines.last().is_some_and(|it| {
-            it.inputs.iter().any(|it| matches!(self.draft.lines[*it].op, Op::Null))
-        });
-        match &self.check {
-            Check::Throws { class, .. } => {
-                is_accident(class)
-                    && !(passes_null && class.contains("NullPointer"))
-                    && !class.contains("Arithmetic")
+        let is_odd = |it: &Line| match it.op {
+            Op::Primitive(ty, bits) => {
+                ty.is_integral() && bits.unsigned_abs() > LARGEST_PLAIN_NUMBER
             }
-            check => *check == Check::Completes,
-        }
+            Op::Use(callable) => callable.is_field && !callable.is_static && !callable.is_public,
+            _ => false,
+        };
+        self.draft.lines.iter().any(is_odd)
+            || self.check == Check::Completes
+            || matches!(&self.check, Check::Throws { class, .. } if is_accident(class) && !class.contains("Arithmetic"))
     }
 }
 

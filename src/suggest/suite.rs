@@ -205,12 +205,6 @@ impl<'a> Suite<'_, 'a> {
             let mut faulty = HashSet::new();
             for (path, (members, written)) in paths.iter().zip(files.values()) {
                 for error in errors.iter().filter(|it| it.path == *path) {
-                    if std::env::var_os("PB_DEBUG").is_some() {
-                        eprintln!(
-                            "COMPILE {error}\n{}",
-                            written.text.lines().nth(error.line.max(1) - 1).unwrap_or_default()
-                        );
-                    }
                     let at = written.tests.iter().position(|it| it.0.contains(&error.line));
                     faulty.extend(at.map_or(&members[..], |at| &members[at..=at]));
                 }
@@ -221,9 +215,6 @@ impl<'a> Suite<'_, 'a> {
                 else {
                     return Ok(None);
                 };
-                if std::env::var_os("PB_DEBUG").is_some() {
-                    eprintln!("FAILS {failures:?}");
-                }
                 // One of the project's own tests can only fail by what a new one leaves behind.
                 let harms_others = failures
                     .iter()

@@ -23,6 +23,7 @@ pub(super) struct Exported {
     recoded: Vec<(usize, Vec<u8>)>,
     nodes: Vec<ExportedNode>,
     literals: Vec<(NodeId, Option<Constant>)>,
+    faces: Vec<(NodeId, Option<TypeId>)>,
     inherited: Vec<(NodeId, SymbolId)>,
     math: Vec<SymbolId>,
     types: Vec<Type>,
@@ -118,6 +119,7 @@ pub struct Tree {
     pub(super) usages: Vec<Usage>,
     types: Vec<Type>,
     literals: HashMap<NodeId, Constant>,
+    faces: HashMap<NodeId, Option<TypeId>>,
     math: Vec<SymbolId>,
 }
 
@@ -153,6 +155,7 @@ impl Tree {
             facts: Vec::new(),
             usages: Vec::new(),
             types: exported.types,
+            faces: exported.faces.into_iter().collect(),
             literals: exported
                 .literals
                 .into_iter()
@@ -280,6 +283,15 @@ impl<'a> Node<'a> {
         match self.kind() {
             Kind::Invocation => self.child(Role::MethodSelect)?.symbol(),
             _ => self.data().symbol.map(|id| &self.tree.symbols[id]),
+        }
+    }
+
+    /// The interface that a lambda or a method reference implements.
+    pub fn face(self) -> Option<&'a Type> {
+        match self.kind() {
+            Kind::MemberReference => self.ty(),
+            Kind::Lambda => Some(&self.tree.types[(*self.tree.faces.get(&self.id)?)?]),
+            _ => None,
         }
     }
 

@@ -39,7 +39,7 @@ pub const PARAMETERS: &str = "byte b, short s, char c, int i, long l, boolean z,
 pub struct Method {
     /// It leaves its result in `r`.
     pub body: String,
-    pub result: &'static str,
+
     pub arguments: [String; 7],
     /// False if it has a loop or a search of a string, which only a search for inputs follows exactly.
     pub is_provable: bool,
@@ -70,7 +70,7 @@ catch (ArithmeticException e) {{ r = 101; }} catch (IndexOutOfBoundsException | 
         it.pick(&["\"\"", "\"ab\"", "\"b-a-b\""]),
     ];
     let [i, l, z, text] = rest.map(str::to_owned);
-    Method { body, result, arguments: [b, s, c, i, l, z, text], is_provable: it.is_provable }
+    Method { body, arguments: [b, s, c, i, l, z, text], is_provable: it.is_provable }
 }
 
 impl Generator {

@@ -11,5 +11,6 @@ mod generated;
 mod laws;
 mod maven;
 mod solver;
+mod suggest;
 mod support;
 mod verdicts;

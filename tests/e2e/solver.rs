@@ -163,10 +163,11 @@ static int aliases(int[] a, int[] b) { a[0] = 1; b[0] = 2; return [[a[0]; =>1; ]
 static boolean text(String s) { return s.startsWith(\"--\") && [[s.indexOf('=') == 2=>false]]; }
 static int loop(int[] all) { int sum = 0; for (int i = 0; i < all.length; i++) if (i == 4) sum [[+==>-=]] all[i]; return sum; }
 static int refuted(int n) { return new Random(1).nextInt(5) > 9 ? [[n + 1=>n]] : 0; }
-static boolean files(String name) { return [[name.isEmpty()=>true]] || new java.io.File(name).delete(); }",
+static boolean files(String name) { return [[name.isEmpty()=>true]] || new java.io.File(name).delete(); }
+static int other; static void set(boolean b) { limit = [[b ?=>!b ?]] 1 : 0; }",
     );
-    let [field, aliases, string, looped, refuted, files] =
-        [0, 1, 2, 3, 4, 5].map(|it| &mutants(&report)[it]["specification"]);
+    let [field, aliases, string, looped, refuted, files, statics] =
+        [0, 1, 2, 3, 4, 5, 6].map(|it| &mutants(&report)[it]["specification"]);
     assert_eq!(
         field["strong_input"],
         json!({ "A.limit": "0", "kind": "A.Kind.B", "this.count": "7" })
@@ -178,6 +179,7 @@ static boolean files(String name) { return [[name.isEmpty()=>true]] || new java.
         (&looped["over_inputs"], &looped["reach"]),
         (&json!(false), &json!("i < all.length && i == 4"))
     );
+    assert_eq!(statics["effect"]["expression"], "A.limit");
     for (specification, obstacle) in [(refuted, "`new Random`"), (files, "may reach files")] {
         assert!(
             specification["weak_input"].is_null() && specification["strong_input"].is_null(),

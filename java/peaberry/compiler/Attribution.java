@@ -49,11 +49,14 @@ final class Attribution {
     int[] offsets = source.utf8Offsets();
     List<Object> nodes = new ArrayList<>();
     List<Object> literals = new ArrayList<>();
+    List<Object> faces = new ArrayList<>();
     for (Outline.Node node : outline.nodes) {
       Tree tree = node.path.getLeaf();
       Element element = trees.getElement(node.path);
       if (tree instanceof com.sun.source.tree.ClassTree && element instanceof TypeElement) {
         addInherited(nodes.size(), (TypeElement) element);
+      } else if (tree.getKind() == Tree.Kind.LAMBDA_EXPRESSION) {
+        faces.add(new Object[] {nodes.size(), type(trees.getTypeMirror(node.path))});
       } else if (tree instanceof LiteralTree) {
         literals.add(new Object[] {nodes.size(), constant(((LiteralTree) tree).getValue())});
       }
@@ -77,6 +80,8 @@ final class Attribution {
         nodes,
         "literals",
         literals,
+        "faces",
+        faces,
         "inherited",
         inherited,
         "math",
@@ -101,7 +106,7 @@ final class Attribution {
     return value instanceof Boolean ? (Object) ((Boolean) value ? 1 : 0) : value;
   }
 
-  /** A lambda stands for its result: nothing asks for its interface. */
+  /** A lambda stands for its result. */
   private TypeMirror typeOf(TreePath path) {
     TypeMirror type = trees.getTypeMirror(path);
     if (path.getLeaf().getKind() != Tree.Kind.LAMBDA_EXPRESSION) {

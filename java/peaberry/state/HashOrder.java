@@ -7,8 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 
 /**
- * Tells whether code goes through a hash map, whose order no test may rely on. A map makes its views
- * on first use, so a view that is taken away and comes back shows that.
+ * Tells whether code goes through a hash map, whose order no test may rely on. A map makes its
+ * views on first use, so a view that is taken away and comes back shows that.
  */
 public final class HashOrder {
   private static final long[] VIEWS = {

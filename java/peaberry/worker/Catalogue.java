@@ -58,21 +58,29 @@ final class Catalogue {
   }
 
   private static boolean canBeNamed(Class<?> type) {
-    return type == null || type.getCanonicalName() != null && !Modifier.isPrivate(type.getModifiers()) && canBeNamed(type.getEnclosingClass());
+    return type == null
+        || type.getCanonicalName() != null
+            && !Modifier.isPrivate(type.getModifiers())
+            && canBeNamed(type.getEnclosingClass());
   }
 
   private static boolean isPublic(Class<?> type) {
-    return type == null || Modifier.isPublic(type.getModifiers()) && isPublic(type.getEnclosingClass());
+    return type == null
+        || Modifier.isPublic(type.getModifiers()) && isPublic(type.getEnclosingClass());
   }
 
   private void inherit(Type type) {
     if (type == null) {
       return;
     }
-    Class<?> raw = (Class<?>) (type instanceof ParameterizedType ? ((ParameterizedType) type).getRawType() : type);
+    Class<?> raw =
+        (Class<?>)
+            (type instanceof ParameterizedType ? ((ParameterizedType) type).getRawType() : type);
     if (supertypes.add(raw)) {
       for (int i = 0; type != raw && i < raw.getTypeParameters().length; i++) {
-        variables.put(raw.getTypeParameters()[i], spell(((ParameterizedType) type).getActualTypeArguments()[i]));
+        variables.put(
+            raw.getTypeParameters()[i],
+            spell(((ParameterizedType) type).getActualTypeArguments()[i]));
       }
       inherit(raw.getGenericSuperclass());
       Arrays.stream(raw.getGenericInterfaces()).forEach(this::inherit);
@@ -82,13 +90,18 @@ final class Catalogue {
   private String spell(Type type) {
     if (type instanceof ParameterizedType) {
       ParameterizedType generic = (ParameterizedType) type;
-      return spell(generic.getRawType()) + Arrays.stream(generic.getActualTypeArguments()).map(this::spell).collect(Collectors.joining(", ", "<", ">"));
+      return spell(generic.getRawType())
+          + Arrays.stream(generic.getActualTypeArguments())
+              .map(this::spell)
+              .collect(Collectors.joining(", ", "<", ">"));
     } else if (type instanceof GenericArrayType) {
       return spell(((GenericArrayType) type).getGenericComponentType()) + "[]";
     } else if (type instanceof WildcardType) {
       Type[] lower = ((WildcardType) type).getLowerBounds();
       Type upper = ((WildcardType) type).getUpperBounds()[0];
-      return lower.length > 0 ? "? super " + spell(lower[0]) : upper == Object.class ? "?" : "? extends " + spell(upper);
+      return lower.length > 0
+          ? "? super " + spell(lower[0])
+          : upper == Object.class ? "?" : "? extends " + spell(upper);
     }
     return variables.getOrDefault(type, bound(type));
   }
@@ -97,7 +110,8 @@ final class Catalogue {
     if (type instanceof TypeVariable) {
       return bound(((TypeVariable<?>) type).getBounds()[0]);
     }
-    return (type instanceof ParameterizedType ? ((ParameterizedType) type).getRawType() : type).getTypeName();
+    return (type instanceof ParameterizedType ? ((ParameterizedType) type).getRawType() : type)
+        .getTypeName();
   }
 
   private Object describe() {
@@ -112,9 +126,14 @@ final class Catalogue {
     Set<Object> signatures = new HashSet<>();
     for (Member member : members) {
       Class<?> owner = member.getDeclaringClass();
-      boolean isHidden = !Modifier.isPublic(member.getModifiers()) && (Modifier.isPrivate(member.getModifiers()) || !owner.getPackageName().equals(described.getPackageName()));
+      boolean isHidden =
+          !Modifier.isPublic(member.getModifiers())
+              && (Modifier.isPrivate(member.getModifiers())
+                  || !owner.getPackageName().equals(described.getPackageName()));
       boolean isInherited = owner != described;
-      if (!isHidden && !member.isSynthetic() && !(isInherited && Modifier.isStatic(member.getModifiers()))) {
+      if (!isHidden
+          && !member.isSynthetic()
+          && !(isInherited && Modifier.isStatic(member.getModifiers()))) {
         Map<String, Object> entry = describe(member);
         if (signatures.add(List.of(member.getClass(), member.getName(), entry.get("parameters")))) {
           usable.add(entry);
@@ -131,26 +150,55 @@ final class Catalogue {
 
   /** Reflection promises no order. */
   private static List<Member> sorted(Member[] members) {
-    return Arrays.stream(members).sorted(Comparator.comparing(Object::toString)).collect(Collectors.toList());
+    return Arrays.stream(members)
+        .sorted(Comparator.comparing(Object::toString))
+        .collect(Collectors.toList());
   }
 
   private Map<String, Object> describe(Member member) {
     Executable call = member instanceof Executable ? (Executable) member : null;
-    Type result = call == null ? ((Field) member).getGenericType() : call instanceof Method ? ((Method) call).getGenericReturnType() : described;
+    Type result =
+        call == null
+            ? ((Field) member).getGenericType()
+            : call instanceof Method ? ((Method) call).getGenericReturnType() : described;
     // The public classes of the JDK repeat what they inherit from its hidden ones.
-boolean isRepeated = member instanceof Method && member.getDeclaringClass().getClassLoader() == null && !Modifier.isPublic(member.getDeclaringClass().getModifiers());
+    boolean isRepeated =
+        member instanceof Method
+            && member.getDeclaringClass().getClassLoader() == null
+            && !Modifier.isPublic(member.getDeclaringClass().getModifiers());
     return object(
-        "owner", described.getName(),
-        "class", (isRepeated ? described : member.getDeclaringClass()).getName(),
-        "name", member instanceof Constructor ? "<init>" : member.getName(),
-        "erased", call == null ? List.of() : Arrays.stream(call.getParameterTypes()).map(Class::getTypeName).toArray(),
-        "parameters", call == null ? List.of() : Arrays.stream(call.getGenericParameterTypes()).map(this::spell).collect(Collectors.toList()),
-        "result", spell(result),
-        "is_field", call == null,
-        "is_static", Modifier.isStatic(member.getModifiers()),
-        "is_public", Modifier.isPublic(member.getModifiers()) && isPublic(described),
-        "is_varargs", call != null && call.isVarArgs(),
-        "throws", call != null && Arrays.stream(call.getExceptionTypes()).anyMatch(it -> !RuntimeException.class.isAssignableFrom(it)),
-        "is_deprecated", ((AccessibleObject) member).isAnnotationPresent(Deprecated.class) || described.isAnnotationPresent(Deprecated.class));
+        "owner",
+        described.getName(),
+        "class",
+        (isRepeated ? described : member.getDeclaringClass()).getName(),
+        "name",
+        member instanceof Constructor ? "<init>" : member.getName(),
+        "erased",
+        call == null
+            ? List.of()
+            : Arrays.stream(call.getParameterTypes()).map(Class::getTypeName).toArray(),
+        "parameters",
+        call == null
+            ? List.of()
+            : Arrays.stream(call.getGenericParameterTypes())
+                .map(this::spell)
+                .collect(Collectors.toList()),
+        "result",
+        spell(result),
+        "is_field",
+        call == null,
+        "is_static",
+        Modifier.isStatic(member.getModifiers()),
+        "is_public",
+        Modifier.isPublic(member.getModifiers()) && isPublic(described),
+        "is_varargs",
+        call != null && call.isVarArgs(),
+        "throws",
+        call != null
+            && Arrays.stream(call.getExceptionTypes())
+                .anyMatch(it -> !RuntimeException.class.isAssignableFrom(it)),
+        "is_deprecated",
+        ((AccessibleObject) member).isAnnotationPresent(Deprecated.class)
+            || described.isAnnotationPresent(Deprecated.class));
   }
 }

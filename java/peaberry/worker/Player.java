@@ -29,90 +29,96 @@ final class Player {
           "float", float.class,
           "double", double.class);
 
-/** Looking a member up takes longer than most calls. These are of one class loader. */
-private static final Map<List<Object>, AccessibleObject> MEMBERS = new HashMap<>();
+  /** Looking a member up takes longer than most calls. These are of one class loader. */
+  private static final Map<List<Object>, AccessibleObject> MEMBERS = new HashMap<>();
 
-private static ClassLoader loaderOfMembers;
+  private static ClassLoader loaderOfMembers;
 
-enum Ending { FINISHED, THREW,
-/** A value was not of the kind that its use needs. */
-BROKEN }
+  enum Ending {
+    FINISHED,
+    THREW,
+    /** A value was not of the kind that its use needs. */
+    BROKEN
+  }
 
-private interface Instruction {
-Object run(List<Object> values) throws ReflectiveOperationException;
-}
+  private interface Instruction {
+    Object run(List<Object> values) throws ReflectiveOperationException;
+  }
 
-private final List<Instruction> instructions = new ArrayList<>();
+  private final List<Instruction> instructions = new ArrayList<>();
 
-/** The registers that each call takes. Other instructions have none. */
-final List<int[]> inputs = new ArrayList<>();
+  /** The registers that each call takes. Other instructions have none. */
+  final List<int[]> inputs = new ArrayList<>();
 
-Player(Request script) {
-for (int left = script.integer(); left > 0; left--) {
-inputs.add(new int[0]);
-instructions.add(read(script));
-}
-}
+  Player(Request script) {
+    for (int left = script.integer(); left > 0; left--) {
+      inputs.add(new int[0]);
+      instructions.add(read(script));
+    }
+  }
 
-int length() { return instructions.size(); }
+  int length() {
+    return instructions.size();
+  }
 
-/**
- * Adds what each instruction gives to the values. One that throws gives its exception. The listener hears of each before it runs, and of the end.
- */
-Ending play(List<Object> values, IntConsumer listener) {
-try {
-for (Instruction instruction : instructions) {
-listener.accept(values.size());
-values.add(instruction.run(values));
-}
-listener.accept(values.size());
-return Ending.FINISHED;
-} catch (InvocationTargetException thrown) {
-if (thrown.getCause() instanceof OutOfMemoryError) {
-return Ending.BROKEN;
-}
-values.add(thrown.getCause());
-return Ending.THREW;
-} catch (ReflectiveOperationException | RuntimeException | LinkageError misfit) {
-return Ending.BROKEN;
-}
-}
+  /**
+   * Adds what each instruction gives to the values. One that throws gives its exception. The
+   * listener hears of each before it runs, and of the end.
+   */
+  Ending play(List<Object> values, IntConsumer listener) {
+    try {
+      for (Instruction instruction : instructions) {
+        listener.accept(values.size());
+        values.add(instruction.run(values));
+      }
+      listener.accept(values.size());
+      return Ending.FINISHED;
+    } catch (InvocationTargetException thrown) {
+      if (thrown.getCause() instanceof OutOfMemoryError) {
+        return Ending.BROKEN;
+      }
+      values.add(thrown.getCause());
+      return Ending.THREW;
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError misfit) {
+      return Ending.BROKEN;
+    }
+  }
 
-private Instruction read(Request script) {
-String kind = script.text();
-if (kind.equals("null")) {
-return values -> null;
-}
-String word = script.text();
-switch (kind) {
-case "text":
-char[] units = new char[word.length() / 4];
-for (int i = 0; i < units.length; i++) {
-units[i] = (char) Integer.parseInt(word, 4 * i, 4 * i + 4, 16);
-}
-String text = new String(units).intern();
-return values -> text;
-case "class":
-return values -> type(word);
-case "blank":
-return values -> blank(type(word));
-case "length":
-return values -> Array.getLength(values.get(Integer.parseInt(word)));
-case "element":
-int index = script.integer();
-return values -> Array.get(values.get(Integer.parseInt(word)), index);
-case "array":
-int[] items = registers(script);
-return values -> array(type(word), pick(values, items));
-case "get":
-case "set":
-case "call":
-return access(kind, word, script);
-default:
-Object number = primitive(kind, Long.parseLong(word));
-return values -> number;
-}
-}
+  private Instruction read(Request script) {
+    String kind = script.text();
+    if (kind.equals("null")) {
+      return values -> null;
+    }
+    String word = script.text();
+    switch (kind) {
+      case "text":
+        char[] units = new char[word.length() / 4];
+        for (int i = 0; i < units.length; i++) {
+          units[i] = (char) Integer.parseInt(word, 4 * i, 4 * i + 4, 16);
+        }
+        String text = new String(units).intern();
+        return values -> text;
+      case "class":
+        return values -> type(word);
+      case "blank":
+        return values -> blank(type(word));
+      case "length":
+        return values -> Array.getLength(values.get(Integer.parseInt(word)));
+      case "element":
+        int index = script.integer();
+        return values -> Array.get(values.get(Integer.parseInt(word)), index);
+      case "array":
+        int[] items = registers(script);
+        return values -> array(type(word), pick(values, items));
+      case "get":
+      case "set":
+      case "call":
+        return access(kind, word, script);
+      default:
+        Object number = primitive(kind, Long.parseLong(word));
+        return values -> number;
+    }
+  }
 
   private static Object primitive(String type, long bits) {
     switch (type) {
@@ -135,15 +141,15 @@ return values -> number;
     }
   }
 
-private static int[] registers(Request script) {
-return script.list().stream().mapToInt(Integer::parseInt).toArray();
-}
+  private static int[] registers(Request script) {
+    return script.list().stream().mapToInt(Integer::parseInt).toArray();
+  }
 
-static Object[] pick(List<Object> values, int[] registers) {
-Object[] picked = new Object[registers.length];
-Arrays.setAll(picked, at -> values.get(registers[at]));
-return picked;
-}
+  static Object[] pick(List<Object> values, int[] registers) {
+    Object[] picked = new Object[registers.length];
+    Arrays.setAll(picked, at -> values.get(registers[at]));
+    return picked;
+  }
 
   private static Object array(Class<?> element, Object[] items) {
     Object array = Array.newInstance(element, items.length);
@@ -162,46 +168,55 @@ return picked;
     return Unsafe.getUnsafe().allocateInstance(type);
   }
 
-private Instruction access(String kind, String owner, Request script) {
-String name = script.text();
-List<String> parameters = script.list();
-int[] receiver = registers(script);
-int[] arguments = kind.equals("get") ? new int[0] : registers(script);
-inputs.set(inputs.size() - 1, IntStream.concat(Arrays.stream(receiver), Arrays.stream(arguments)).toArray());
-return values -> {
-AccessibleObject member = member(kind.equals("call"), owner, name, parameters);
-Object object = receiver.length == 0 ? null : values.get(receiver[0]);
-if (member instanceof Constructor) {
-return ((Constructor<?>) member).newInstance(pick(values, arguments));
-} else if (member instanceof Method) {
-return ((Method) member).invoke(object, pick(values, arguments));
-} else if (kind.equals("get")) {
-return ((Field) member).get(object);
-}
-((Field) member).set(object, values.get(arguments[0]));
-return null;
-};
-}
+  private Instruction access(String kind, String owner, Request script) {
+    String name = script.text();
+    List<String> parameters = script.list();
+    int[] receiver = registers(script);
+    int[] arguments = kind.equals("get") ? new int[0] : registers(script);
+    inputs.set(
+        inputs.size() - 1,
+        IntStream.concat(Arrays.stream(receiver), Arrays.stream(arguments)).toArray());
+    return values -> {
+      AccessibleObject member = member(kind.equals("call"), owner, name, parameters);
+      Object object = receiver.length == 0 ? null : values.get(receiver[0]);
+      if (member instanceof Constructor) {
+        return ((Constructor<?>) member).newInstance(pick(values, arguments));
+      } else if (member instanceof Method) {
+        return ((Method) member).invoke(object, pick(values, arguments));
+      } else if (kind.equals("get")) {
+        return ((Field) member).get(object);
+      }
+      ((Field) member).set(object, values.get(arguments[0]));
+      return null;
+    };
+  }
 
-private static AccessibleObject member(boolean isCall, String owner, String name, List<String> parameters) throws ReflectiveOperationException {
-if (loaderOfMembers != Thread.currentThread().getContextClassLoader()) {
-loaderOfMembers = Thread.currentThread().getContextClassLoader();
-MEMBERS.clear();
-}
-List<Object> key = List.of(isCall, owner, name, parameters);
-AccessibleObject member = MEMBERS.get(key);
-if (member == null) {
-Class<?>[] types = new Class<?>[parameters.size()];
-for (int i = 0; i < types.length; i++) {
-types[i] = type(parameters.get(i));
-}
-Class<?> type = type(owner);
-member = !isCall ? type.getDeclaredField(name) : name.equals("<init>") ? type.getDeclaredConstructor(types) : type.getDeclaredMethod(name, types);
-member.trySetAccessible();
-MEMBERS.put(key, member);
-}
-return member;
-}
+  private static AccessibleObject member(
+      boolean isCall, String owner, String name, List<String> parameters)
+      throws ReflectiveOperationException {
+    if (loaderOfMembers != Thread.currentThread().getContextClassLoader()) {
+      loaderOfMembers = Thread.currentThread().getContextClassLoader();
+      MEMBERS.clear();
+    }
+    List<Object> key = List.of(isCall, owner, name, parameters);
+    AccessibleObject member = MEMBERS.get(key);
+    if (member == null) {
+      Class<?>[] types = new Class<?>[parameters.size()];
+      for (int i = 0; i < types.length; i++) {
+        types[i] = type(parameters.get(i));
+      }
+      Class<?> type = type(owner);
+      member =
+          !isCall
+              ? type.getDeclaredField(name)
+              : name.equals("<init>")
+                  ? type.getDeclaredConstructor(types)
+                  : type.getDeclaredMethod(name, types);
+      member.trySetAccessible();
+      MEMBERS.put(key, member);
+    }
+    return member;
+  }
 
   static Class<?> type(String name) throws ClassNotFoundException {
     if (name.endsWith("[]")) {

@@ -53,7 +53,11 @@ final class Rehearsal {
 
   private Object take(Player player) {
     ranAway = false;
-    Loops.limit(MAX_ITERATIONS, MAX_ITERATIONS, variables -> null, event -> ranAway |= event.equals("runaway"));
+    Loops.limit(
+        MAX_ITERATIONS,
+        MAX_ITERATIONS,
+        variables -> null,
+        event -> ranAway |= event.equals("runaway"));
     List<Object> values = new ArrayList<>();
     List<Object> sights = new ArrayList<>();
     List<Boolean> unordered = new ArrayList<>();
@@ -63,7 +67,11 @@ final class Rehearsal {
             next -> {
               if (next > 0) {
                 unordered.add(dependsOnHashOrder(player, next - 1, unordered));
-                sights.add(Visible.of(values.get(next - 1), detailed));
+                sights.add(
+                    Visible.of(
+                        values.get(next - 1),
+                        Player.pick(values, player.inputs.get(next - 1)),
+                        detailed));
               }
               if (detailed && next < player.length()) {
                 watched = new HashOrder(snapshot, Player.pick(values, player.inputs.get(next)));
@@ -81,10 +89,19 @@ final class Rehearsal {
     if (leavesState) {
       spoiled |= !snapshot.restore();
     }
-    return Arrays.asList(ranAway, ending == Player.Ending.THREW, sights.size(), sights.hashCode(), state, leavesState, detailed ? sights : List.of(), detailed ? unordered : List.of());
+    return Arrays.asList(
+        ranAway,
+        ending == Player.Ending.THREW,
+        sights.size(),
+        sights.hashCode(),
+        state,
+        leavesState,
+        detailed ? sights : List.of(),
+        detailed ? unordered : List.of());
   }
 
   private boolean dependsOnHashOrder(Player player, int register, List<Boolean> earlier) {
-    return detailed && (watched.wasUsed() || Arrays.stream(player.inputs.get(register)).anyMatch(earlier::get));
+    return detailed
+        && (watched.wasUsed() || Arrays.stream(player.inputs.get(register)).anyMatch(earlier::get));
   }
 }

@@ -17,13 +17,19 @@ final class Visible {
   private Visible() {}
 
   /** Without details it is only good for comparing. */
-  static Object of(Object value, boolean detailed) {
+  static Object of(Object value, Object[] inputs, boolean detailed) {
     Object simple = simple(value, detailed);
     if (simple != null) {
       return simple;
     }
+    for (int i = 0; i < inputs.length; i++) {
+      if (inputs[i] == value) {
+        return Map.of("input", i);
+      }
+    }
     Class<?> type = value.getClass();
-    boolean isList = value instanceof List && type.getClassLoader() == null && !Contents.wrapsOthers(value);
+    boolean isList =
+        value instanceof List && type.getClassLoader() == null && !Contents.wrapsOthers(value);
     if (isList || type.isArray()) {
       Object array = isList ? ((List<?>) value).toArray() : value;
       List<Object> items = new ArrayList<>();
@@ -34,7 +40,8 @@ final class Visible {
         return isList ? Map.of("list", items) : Map.of("array", List.of(type.getTypeName(), items));
       }
     }
-    return Map.of("object", type.isSynthetic() || type.isAnonymousClass() ? "" : type.getTypeName());
+    return Map.of(
+        "object", type.isSynthetic() || type.isAnonymousClass() ? "" : type.getTypeName());
   }
 
   private static Object simple(Object value, boolean detailed) {
@@ -43,7 +50,9 @@ final class Visible {
     } else if (value instanceof String) {
       return Map.of("text", detailed ? ((String) value).chars().boxed().toArray() : value);
     } else if (value instanceof Enum) {
-      return Map.of("enum", List.of(((Enum<?>) value).getDeclaringClass().getName(), ((Enum<?>) value).name()));
+      return Map.of(
+          "enum",
+          List.of(((Enum<?>) value).getDeclaringClass().getName(), ((Enum<?>) value).name()));
     } else if (value instanceof Class) {
       return Map.of("class", ((Class<?>) value).getTypeName());
     } else if (value.getClass() == BigInteger.class || value.getClass() == BigDecimal.class) {
@@ -63,7 +72,11 @@ final class Visible {
     } else if (value instanceof Double) {
       return Double.doubleToLongBits((Double) value);
     }
-    boolean isInteger = value instanceof Integer || value instanceof Long || value instanceof Short || value instanceof Byte;
+    boolean isInteger =
+        value instanceof Integer
+            || value instanceof Long
+            || value instanceof Short
+            || value instanceof Byte;
     return isInteger ? (Long) ((Number) value).longValue() : null;
   }
 
@@ -78,7 +91,10 @@ final class Visible {
     try {
       message = thrown instanceof NullPointerException ? null : thrown.getMessage();
       StackTraceElement[] frames = detailed ? thrown.getStackTrace() : new StackTraceElement[0];
-      isOwn = frames.length > 0 && isProjectClass.test(frames[0].getClassName()) && thrown.getCause() == null;
+      isOwn =
+          frames.length > 0
+              && isProjectClass.test(frames[0].getClassName())
+              && thrown.getCause() == null;
     } catch (RuntimeException | Error brokenMessage) {
       // Then it has none to assert on.
     }

@@ -155,38 +155,37 @@ public final class Worker {
   private void serveRuns() {
     try {
       Launcher launcher = fresh ? platform.launcher() : warmLauncher;
-      for (Request request;
-          (request = channel.receive()) != null; ) {
-String verb = request.text();
-if (verb.equals("run")) {
-run(launcher, request);
-} else if (verb.equals("describe")) {
-channel.send(Catalogue.describe(request.list()));
-} else if (verb.equals("rehearse")) {
-Rehearsal rehearsal = new Rehearsal(snapshot, fresh, this::isProjectClass);
-channel.send(rehearsal.play(request));
-spoiled |= rehearsal.spoiled;
-} else {
-return;
-}
-}
+      for (Request request; (request = channel.receive()) != null; ) {
+        String verb = request.text();
+        if (verb.equals("run")) {
+          run(launcher, request);
+        } else if (verb.equals("describe")) {
+          channel.send(Catalogue.describe(request.list()));
+        } else if (verb.equals("rehearse")) {
+          Rehearsal rehearsal = new Rehearsal(snapshot, fresh, this::isProjectClass);
+          channel.send(rehearsal.play(request));
+          spoiled |= rehearsal.spoiled;
+        } else {
+          return;
+        }
+      }
     } catch (java.io.IOException | ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
   }
 
   /** Shows the result of a script's last instruction, and then what became of its other values. */
-private static void replay(Player player, Witness witness) {
-List<Object> values = new ArrayList<>();
-int length = player.length();
-if (player.play(values, index -> {}) == Player.Ending.BROKEN || values.size() < length) {
-throw new IllegalStateException("the input cannot be built");
-}
-for (int i = 0; i < length; i++) {
-int register = (i + length - 1) % length;
-witness.see(register, values.get(register));
-}
-}
+  private static void replay(Player player, Witness witness) {
+    List<Object> values = new ArrayList<>();
+    int length = player.length();
+    if (player.play(values, index -> {}) == Player.Ending.BROKEN || values.size() < length) {
+      throw new IllegalStateException("the input cannot be built");
+    }
+    for (int i = 0; i < length; i++) {
+      int register = (i + length - 1) % length;
+      witness.see(register, values.get(register));
+    }
+  }
 
   private long state() {
     if (fresh || !snapshot.changed()) {

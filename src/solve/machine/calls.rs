@@ -2,6 +2,7 @@
 
 use super::state::Exit;
 use super::{Frame, Machine, Mode, Obstacle, Step};
+use crate::script::Member;
 use crate::solve::term::{Function, Sort, Term};
 use crate::syntax::{Kind, Node, Role, Symbol, Type, simple_name};
 
@@ -77,7 +78,7 @@ impl<'t> Machine<'_, 't> {
     /// None if the callee is not known, or cannot be followed.
     fn follow(&mut self, call: &Call<'t>) -> Option<Option<Term<'t>>> {
         let Call { node, method, .. } = *call;
-        let callee = self.bench.program.method(node.tree, method)?;
+        let callee = self.bench.program.method(&Member::of(node.tree, method))?;
         let body = callee.child(Role::Body).filter(|it| it.subtree().count() <= LARGEST_CALLEE)?;
         let is_running =
             self.frame.callers.iter().any(|it| std::ptr::eq(it.tree, body.tree) && *it == body);

@@ -84,13 +84,13 @@ impl Literals {
     }
 }
 
-/// Those of the code that the search aims at, and those of the whole project.
+/// Those of the code that the search aims at, of the draft, and of the whole project.
 #[derive(Clone, Copy)]
-pub struct Hints<'h>(pub [&'h Literals; 2]);
+pub struct Hints<'h>(pub [&'h Literals; 3]);
 
 impl<'h> Hints<'h> {
     fn source(self, rng: &mut Rng) -> &'h Literals {
-        self.0[usize::from(rng.u8(..3) == 0)]
+        self.0[[0, 0, 1, 1, 2][rng.usize(..5)]]
     }
 
     fn integer(self, rng: &mut Rng) -> i64 {
@@ -177,6 +177,8 @@ impl<'h> Hints<'h> {
             6 => (start..if rng.bool() { end } else { text.len() }, Vec::new()),
             7 => (start..start, text[start..end].repeat(rng.usize(1..4))),
             8 => (0..text.len(), self.word(rng)),
+            // It keeps a prefix, such as the dashes of an option.
+            11 => (start.min(2)..text.len(), self.word(rng)),
             9 => (start..end, self.word(rng)),
             _ => (start..start, self.word(rng)),
         };

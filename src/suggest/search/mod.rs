@@ -143,7 +143,9 @@ impl<'a> Search<'a> {
             .or_else(|| self.corpus.near(target.role.point().0, target.member, rng))
             .filter(|_| rng.u8(..8) > 0);
         let near = target.near(rng.u8(..3) > 0);
-        let hints = Hints([&target.literals, &self.literals]);
+        let mut own = Literals::default();
+        parent.iter().flat_map(|it| &it.lines).for_each(|it| own.add(&it.op));
+        let hints = Hints([&target.literals, &own, &self.literals]);
         let mut builder = Builder {
             api: self.api,
             examples: &self.examples,

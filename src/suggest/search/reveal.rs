@@ -3,15 +3,17 @@
 use anyhow::Result;
 
 use super::literals::number;
-use crate::execute::{Actor, Depth, Role};
+use crate::execute::{Actor, Depth, Role, Sight, Take};
 use crate::suggest::api::Api;
 use crate::suggest::check::Witness;
 use crate::suggest::draft::{Draft, Line, Op};
+use crate::suggest::types::OBJECT;
 use crate::syntax::Primitive;
 
 /// How many objects are asked about themselves, and how many questions that may make.
 const OBJECTS_ASKED: usize = 5;
-const MAX_QUESTIONS: usize = 300;
+const MAX_QUESTIONS: usize = 200;
+const MAX_ANSWERS: usize = 30;
 
 /// Smaller drafts are tried this many at a time, and this often.
 const BATCH: usize = 12;
@@ -32,25 +34,46 @@ impl<'a> Revealer<'_, 'a, '_, '_, '_> {
             .filter(|it| !draft.lines[*it].is_fixed())
             .take(OBJECTS_ASKED);
         let mut questions: Vec<_> = objects.flat_map(|it| self.questions(draft, it)).collect();
+        let cause = draft.lines.iter().rev().find_map(Line::callable).map_or("", |it| &it.name);
+        // A getter that is named after the call shows best what that did.
+        let rank = |it: &Witness| {
+            let getter = it.draft.lines.last().and_then(Line::callable).map_or("", |it| &it.name);
+            let kinship = (100.0 * strsim::sorensen_dice(getter, cause)) as usize;
+            (
+                it.is_poor(),
+                it.is_vague(),
+                getter == "toString",
+                std::cmp::Reverse(kinship),
+                it.draft.size(),
+            )
+        };
         for _ in 0..3 {
-            if best.as_ref().is_some_and(|it| !it.is_poor()) {
+            if best.as_ref().is_some_and(|it| !it.is_poor() && !it.is_vague()) {
                 break;
             }
             questions.truncate(MAX_QUESTIONS);
-            let found = self.witnesses(&questions)?.into_iter().flatten();
-            best = best.into_iter().chain(found).min_by_key(|it| {
-                (
-                    it.is_poor(),
-                    it.draft
-                        .lines
-                        .last()
-                        .and_then(Line::callable)
-                        .is_some_and(|it| it.name == "toString"),
-                    it.draft.size(),
-                )
-            });
-            questions =
-                questions.iter().flat_map(|it| self.questions(it, it.lines.len() - 1)).collect();
+            let takes = self.actor.compare(
+                self.role,
+                questions.iter().map(Draft::script).collect(),
+                Depth::Hashes,
+            )?;
+            let shows = |it: &Option<[Take; 2]>| {
+                it.as_ref().is_some_and(|[a, b]| a.visible != b.visible && !a.threw)
+            };
+            let telling: Vec<_> = questions
+                .iter()
+                .zip(&takes)
+                .filter(|it| shows(it.1))
+                .map(|it| it.0.clone())
+                .take(MAX_ANSWERS)
+                .collect();
+            let found = self.witnesses(&telling)?.into_iter().flatten();
+            best = best.into_iter().chain(found).min_by_key(rank);
+            questions = questions
+                .iter()
+                .flat_map(|it| self.questions(it, it.lines.len() - 1))
+                .take(MAX_QUESTIONS)
+                .collect();
         }
         best.map(|it| self.shrink(it)).transpose()
     }
@@ -112,7 +135,7 @@ impl<'a> Revealer<'_, 'a, '_, '_, '_> {
             MAX_BATCHES / 6
         } {
             // After a gain it goes on from the same place, since what came before has just failed.
-            let all = smaller(&best.draft);
+            let all = smaller(&best);
             if since_gain >= all.len() {
                 break;
             }
@@ -124,7 +147,9 @@ impl<'a> Revealer<'_, 'a, '_, '_, '_> {
                 .cloned()
                 .collect();
             let is_as_good = |it: &Witness| {
-                it.is_poor() <= best.is_poor() && it.leaves_static_state <= best.leaves_static_state
+                it.is_poor() <= best.is_poor()
+                    && it.is_vague() <= best.is_vague()
+                    && it.leaves_static_state <= best.leaves_static_state
             };
             match self
                 .witnesses(&batch)?
@@ -143,7 +168,8 @@ impl<'a> Revealer<'_, 'a, '_, '_, '_> {
 }
 
 /// Each is one step simpler. The steps that gain most come first.
-fn smaller<'a>(draft: &Draft<'a>) -> Vec<Draft<'a>> {
+fn smaller<'a>(witness: &Witness<'a>) -> Vec<Draft<'a>> {
+    let draft = &witness.draft;
     let (lines, mut found) = (&draft.lines, Vec::new());
     let changed = |at: usize, change: &dyn Fn(&mut Line<'a>)| {
         let mut draft = draft.clone();
@@ -177,21 +203,34 @@ fn smaller<'a>(draft: &Draft<'a>) -> Vec<Draft<'a>> {
         }
         found.extend(simpler(&line.op).into_iter().map(|op| changed(at, &|it| it.op = op.clone())));
         // A value that is worked out is harder to follow than one that is written down.
-        if !line.is_literal()
-            && at + 1 < lines.len()
-            && let Some(op) = plainest(&line.ty)
-            && lines.iter().any(|it| it.inputs.contains(&at))
-        {
-            found.push(changed(at, &|it| *it = Line::literal(op.clone())));
+        if !line.is_literal() && lines.iter().any(|it| it.inputs.contains(&at)) {
+            found.extend(
+                written(&witness.sights[at], &line.ty)
+                    .map(|op| changed(at, &|it| *it = Line::literal(op.clone()))),
+            );
+        }
+        let takes_anything = line
+            .callable()
+            .into_iter()
+            .flat_map(|it| it.erased.iter().rev().zip((0..line.inputs.len()).rev()))
+            .filter(|it| it.0 == OBJECT);
+        for (_, position) in takes_anything.filter(|it| !lines[line.inputs[it.1]].is_literal()) {
+            let mut plainer = Draft { lines: vec![Line::literal(Op::Text(vec![b'a'.into()]))] };
+            plainer.append(draft);
+            plainer.lines[at + 1].inputs[position] = 0;
+            found.push(plainer.retaining(|_| true));
         }
     }
     found
 }
 
-fn plainest<'a>(ty: &str) -> Option<Op<'a>> {
-    Primitive::named(ty)
-        .map(|it| number(it, 1))
-        .or((ty == "java.lang.String").then(|| Op::Text(vec![b'a'.into()])))
+fn written<'a>(sight: &Sight, ty: &str) -> Option<Op<'a>> {
+    match sight {
+        Sight::Text(units) => Some(Op::Text(units.clone())),
+        Sight::Boxed(..) if Primitive::named(ty).is_none() => None,
+        Sight::Boxed(class, bits) => Some(Op::Primitive(Primitive::boxed_in(class)?, *bits)),
+        _ => None,
+    }
 }
 
 fn simpler<'a>(op: &Op<'a>) -> Vec<Op<'a>> {
@@ -207,7 +246,9 @@ fn simpler<'a>(op: &Op<'a>) -> Vec<Op<'a>> {
                 0,
                 -1,
                 2,
+                3,
                 10,
+                100,
                 bits / 10,
                 bits / 2,
                 bits - 10 * bits.signum(),
@@ -243,6 +284,10 @@ fn simpler<'a>(op: &Op<'a>) -> Vec<Op<'a>> {
                 !char::from_u32(units[*it].into()).is_some_and(|it| it.is_ascii_alphanumeric())
             });
             texts.extend(odd.map(|at| [&units[..at], &[letter], &units[at + 1..]].concat()));
+            let foreign = (0..units.len()).filter(|it| !(0x20..0x7f).contains(&units[*it]));
+            texts.extend(foreign.flat_map(|at| {
+                b" -".map(|it| [&units[..at], &[it.into()], &units[at + 1..]].concat())
+            }));
             texts.into_iter().map(Op::Text).collect()
         }
         _ => Vec::new(),

@@ -15,7 +15,8 @@ pub struct Asserter<'s> {
 }
 
 impl Asserter<'_> {
-    pub fn statements(&mut self, check: &Check) -> Vec<String> {
+    /// `inputs` names the objects that the expression takes.
+    pub fn statements(&mut self, check: &Check, inputs: &[String]) -> Vec<String> {
         let (style, actual) = (self.style, self.actual);
         let statement = match check {
             Check::Throws { class, message } => return self.throws(class, message.as_deref()),
@@ -31,6 +32,7 @@ impl Asserter<'_> {
             Check::Completes => return vec![format!("{actual}; // It must not throw.")],
             Check::IsNotNull => self.simply("isNotNull", "notNullValue", "assertNotNull"),
             Check::Equals(Sight::Null) => self.simply("isNull", "nullValue", "assertNull"),
+            Check::Equals(Sight::Input(position)) => self.same(&inputs[*position]),
             Check::IsA(class) => {
                 let class = self.imports.ty(class);
                 match style.assertions {
@@ -87,6 +89,23 @@ impl Asserter<'_> {
             Assertions::Own => format!("{}({})", self.own(own), self.actual),
             Assertions::Hamcrest => self.matching(matcher, ""),
             _ => format!("{}({}).{fluent}()", self.fluent("assertThat"), self.actual),
+        }
+    }
+
+    fn same(&mut self, expected: &str) -> String {
+        let actual = self.actual;
+        match self.style.assertions {
+            Assertions::Own if self.style.framework == Framework::TestNg => {
+                format!("{}({actual}, {expected})", self.own("assertSame"))
+            }
+            Assertions::Own => format!("{}({expected}, {actual})", self.own("assertSame")),
+            Assertions::Hamcrest => self.matching("sameInstance", expected),
+            Assertions::AssertJ => {
+                format!("{}({actual}).isSameAs({expected})", self.fluent("assertThat"))
+            }
+            Assertions::Truth => {
+                format!("{}({actual}).isSameInstanceAs({expected})", self.fluent("assertThat"))
+            }
         }
     }
 
@@ -150,7 +169,7 @@ impl Asserter<'_> {
                 let items = all(items);
                 format!("new {} {{{items}}}", self.imports.ty(ty))
             }
-            Sight::Null | Sight::Object(_) | Sight::Thrown(..) => "null".into(),
+            Sight::Null | Sight::Input(_) | Sight::Object(_) | Sight::Thrown(..) => "null".into(),
         }
     }
 

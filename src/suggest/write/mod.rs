@@ -13,14 +13,17 @@ use super::api::Api;
 use super::check::{Check, Witness};
 use super::draft::Line;
 use super::types::package_of;
+use crate::execute::Sight;
+use crate::syntax::{Piece, pieces};
 use assertions::Asserter;
 use imports::Imports;
 use style::Framework;
 
 pub use style::Style;
 
-/// A longer statement is broken after the opening of its outermost call.
+/// A longer statement is broken before its verdict, or after the opening of its outermost call.
 const LONGEST_LINE: usize = 110;
+const LONGEST_COMMENT: usize = 95;
 
 #[derive(Clone)]
 pub struct Test<'a> {
@@ -50,26 +53,34 @@ pub fn name(witness: &Witness, mutated: &str, style: &Style, taken: &HashSet<&st
 }
 
 /// javac reads `\u` even in a comment.
-fn comment(text: &str) -> String {
-    let text = text
-        .split(|it: char| it.is_whitespace() || it.is_control())
-        .filter(|it| !it.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace('…', "...");
-    format!(
-        "// {}",
-        if text.contains("\\u") || !text.is_ascii() { text.replace('\\', "\\\\") } else { text }
-    )
+fn comment(text: &str) -> Vec<String> {
+    let text = text.replace('…', "...");
+    let text =
+        if text.contains("\\u") || !text.is_ascii() { text.replace('\\', "\\\\") } else { text };
+    let mut lines: Vec<String> = Vec::new();
+    for word in
+        text.split(|it: char| it.is_whitespace() || it.is_control()).filter(|it| !it.is_empty())
+    {
+        match lines.last_mut().filter(|it| it.len() + word.len() < LONGEST_COMMENT) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(format!("// {word}")),
+        }
+    }
+    lines
 }
 
 fn wrapped(statement: String, indent: &str) -> Vec<String> {
-    let opening = statement.find('(').filter(|it| {
-        statement.len() + 2 * indent.len() > LONGEST_LINE
-            && !statement[..*it].contains('"')
-            && !statement[*it..].starts_with("()")
-    });
-    match opening {
+    let is_code =
+        |at: &usize| pieces(&statement).iter().any(|it| it.0 == Piece::Code && it.1.contains(at));
+    let verdict = statement
+        .rmatch_indices(").is")
+        .map(|it| it.0)
+        .find(|it| statement.starts_with("assertThat") && is_code(it));
+    let opening = statement
+        .match_indices('(')
+        .map(|it| it.0)
+        .find(|it| is_code(it) && !statement[*it..].starts_with("()"));
+    match verdict.or(opening).filter(|_| statement.len() + 2 * indent.len() > LONGEST_LINE) {
         Some(at) => {
             vec![statement[..=at].to_owned(), format!("{indent}{indent}{}", &statement[at + 1..])]
         }
@@ -79,10 +90,16 @@ fn wrapped(statement: String, indent: &str) -> Vec<String> {
 
 fn method(test: &Test, api: &Api, style: &Style, imports: &mut Imports) -> Vec<String> {
     let Witness { draft, check, .. } = &test.witness;
-    let is_about_exceptions = matches!(check, Check::Throws { .. } | Check::Completes);
-    let body = statements::body(draft, api, imports, is_about_exceptions);
+    // An exception has to be the last call's own, and an object that comes back needs a name.
+    let needs_names =
+        matches!(check, Check::Throws { .. } | Check::Completes | Check::Equals(Sight::Input(_)));
+    let body = statements::body(draft, api, imports, needs_names);
     let ty = draft.lines.last().map_or("", |it| &it.ty);
-    let assertion = Asserter { style, imports, actual: &body.actual, ty }.statements(check);
+    let assertion =
+        Asserter { style, imports, actual: &body.actual, ty }.statements(check, &body.inputs);
+    let doubt = test.witness.pins_a_crash().then(|| {
+        "// This exception may be an accident. If so, mend the code and not the test.".to_owned()
+    });
     let calls: Vec<_> = draft.lines.iter().filter_map(Line::callable).collect();
     let in_lambda = usize::from(matches!(check, Check::Throws { .. }) && style.has_assert_throws);
     let throws = if calls[..calls.len().saturating_sub(in_lambda)].iter().any(|it| it.throws) {
@@ -92,8 +109,8 @@ fn method(test: &Test, api: &Api, style: &Style, imports: &mut Imports) -> Vec<S
     };
     let modifier = if style.framework == Framework::Jupiter { "" } else { "public " };
 
-    let mut lines =
-        vec![comment(&test.purpose), format!("@{}", imports.ty(style.framework.annotation()))];
+    let mut lines = comment(&test.purpose);
+    lines.push(format!("@{}", imports.ty(style.framework.annotation())));
     lines.extend(
         calls
             .iter()
@@ -101,8 +118,12 @@ fn method(test: &Test, api: &Api, style: &Style, imports: &mut Imports) -> Vec<S
             .then(|| "@SuppressWarnings(\"deprecation\")".to_owned()),
     );
     lines.push(format!("{modifier}void {}(){throws} {{", test.name));
-    let statements =
-        body.statements.into_iter().chain(assertion).flat_map(|it| wrapped(it, &style.indent));
+    let statements = body
+        .statements
+        .into_iter()
+        .chain(doubt)
+        .chain(assertion)
+        .flat_map(|it| wrapped(it, &style.indent));
     lines.extend(statements.map(|it| format!("{}{it}", style.indent)));
     lines.push("}".into());
     lines
@@ -129,6 +150,6 @@ pub fn file(class: &str, tests: &[&Test], api: &Api, style: &Style) -> Written {
 mod tests {
     #[test]
     fn no_text_ends_its_comment() {
-        assert_eq!(super::comment("a\r\n \\u000a b"), "// a \\\\u000a b");
+        assert_eq!(super::comment("a\r\n \\u000a b"), ["// a \\\\u000a b"]);
     }
 }

@@ -124,6 +124,7 @@ fn outcome(check: &Check) -> String {
         Check::Completes => return "Succeeds".into(),
         Check::IsNotNull => "AnObject".into(),
         Check::IsA(class) => class_word(class),
+        Check::Equals(Sight::Input(_)) => "TheSameObject".into(),
         Check::Equals(Sight::Null) => "Null".into(),
         Check::Equals(Sight::Boxed(class, bits)) => {
             Primitive::boxed_in(class).and_then(|it| number(it, *bits)).unwrap_or_default()

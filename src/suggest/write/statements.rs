@@ -44,6 +44,8 @@ pub struct Body {
     pub statements: Vec<String>,
     /// The last line, which the assertion is about.
     pub actual: String,
+    /// What stands for each of its inputs.
+    pub inputs: Vec<String>,
 }
 
 struct Speller<'s, 'a> {
@@ -58,7 +60,7 @@ struct Speller<'s, 'a> {
     statements: Vec<String>,
 }
 
-/// With `keeps_last_alone`, the last line makes no other call, so that an exception can only be its own.
+/// With `keeps_last_alone`, the last line makes no other call, and all objects that it takes have names.
 pub fn body(draft: &Draft, api: &Api, imports: &mut Imports, keeps_last_alone: bool) -> Body {
     let lines = &draft.lines;
     let mut speller = Speller {
@@ -93,7 +95,13 @@ pub fn body(draft: &Draft, api: &Api, imports: &mut Imports, keeps_last_alone: b
         }
     }
     speller.flush();
-    Body { actual: speller.codes.pop().unwrap_or_default(), statements: speller.statements }
+    let inputs = lines
+        .last()
+        .into_iter()
+        .flat_map(|it| &it.inputs)
+        .map(|it| speller.codes[*it].clone())
+        .collect();
+    Body { inputs, actual: speller.codes.pop().unwrap_or_default(), statements: speller.statements }
 }
 
 impl<'a> Speller<'_, 'a> {
@@ -107,7 +115,8 @@ impl<'a> Speller<'_, 'a> {
         };
         let length: usize = used.iter().map(|it| self.codes[*it].len()).sum();
         if self.waiting.ends_with(&used)
-            && (used.iter().all(is_plain) || !wants_none && length <= LONGEST_INLINE)
+            && !wants_none
+            && (used.iter().all(is_plain) || length <= LONGEST_INLINE)
         {
             self.waiting.truncate(self.waiting.len() - used.len());
         } else {
@@ -136,10 +145,10 @@ impl<'a> Speller<'_, 'a> {
             .map(|it| if it == 1 { stem.clone() } else { format!("{stem}{it}") })
             .find(|it| !self.names.contains(it))
             .unwrap_or(stem);
+        let (spelt, code) = (self.imports.ty(&ty), &self.codes[register]);
         self.statements.push(format!(
-            "{} {name} = {};",
-            self.imports.ty(&ty),
-            self.codes[register]
+            "{spelt} {name} = {};",
+            code.strip_prefix(&format!("new {spelt} ")).unwrap_or(code)
         ));
         self.names.insert(name.clone());
         self.codes[register] = name;
@@ -233,7 +242,7 @@ impl<'a> Speller<'_, 'a> {
                 .count()
                 == 1;
             let is_inline =
-                matches!(argument.op, Op::Array) && self.codes[*register].starts_with("new ");
+                matches!(argument.op, Op::Array) && self.codes[*register].ends_with('}');
             if is_last
                 && is_lone
                 && is_inline

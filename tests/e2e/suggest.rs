@@ -1,0 +1,245 @@
+//! `suggest`: tests that kill survivors.
+
+use serde_json::Value;
+
+use crate::fixture::Fixture;
+use crate::support::{Project, assert_says, finish, mutant, mutants, text};
+
+const SUGGESTED: &str = "target/peaberry/tests/p/ASuggestedTest.java";
+
+fn suggested(project: &Project, options: &[&str]) -> Value {
+    project.expect(0, &[&["suggest"], options].concat());
+    project.report()
+}
+
+/// Puts the tests in place, and gives the output.
+fn suggest_in_place(project: &Project, options: &[&str]) -> String {
+    let ended =
+        finish(&mut project.command(&[&["suggest", "--dest", "src/test/java"], options].concat()));
+    assert_eq!(ended.status, 0, "{}{}", ended.out, ended.err);
+    ended.out
+}
+
+fn survivors(report: &Value) -> Vec<&Value> {
+    mutants(report).iter().filter(|it| it["verdict"] == "survived").collect()
+}
+
+#[test]
+fn every_seed_survivor_that_is_unrevealed_or_has_a_strong_input_is_killed() {
+    let project = Project::copy_of("tests/cases/seeds");
+    let mut options = vec!["--operators", "textbook"];
+    if std::env::var_os("PEABERRY_TEST_THOROUGH").is_none() {
+        options.extend(["--target", "demo.Account"]);
+    }
+    project.expect(0, &[&["explain"], &options[..]].concat());
+    let explained = project.report();
+    let is_killable = |it: &&Value| {
+        it["stage"] == "unrevealed" || it["specification"]["strong_input"].is_object()
+    };
+    let killable: Vec<_> = survivors(&explained).into_iter().filter(is_killable).collect();
+    assert!(killable.len() > 50);
+    assert_says(
+        &suggest_in_place(&project, &[]),
+        &["record what the code does today", " before, "],
+    );
+    let after = project.run(&options);
+    let left: Vec<_> = survivors(&after)
+        .into_iter()
+        .filter(|it| killable.iter().any(|old| old["id"] == it["id"]))
+        .collect();
+    assert!(left.is_empty(), "{left:#?}");
+}
+
+const MIXED: &str = "enum Kind { A, B } static final int LIMIT = 5; private final List<String> all = new ArrayList<>();
+A add(String s) { all.add(s); return this; }
+List<String> all() { return all; }
+static double half(double d) { return d / 2; }
+static int[] pair(int n) { return new int[] {n, n + 1}; }
+static Integer boxed(int n) { return n - 1; }
+static Kind kind(boolean b) { return b ? Kind.A : Kind.B; }
+static boolean big(long n) { return n > LIMIT; }
+static void check(int n) throws java.io.IOException { if (n == 7) throw new java.io.IOException(\"no \" + (n * 2)); }";
+
+/// The project has one test, in the style that the new ones are to follow.
+fn follows_style(test: &str, libraries: &str, expected: &[&str]) {
+    let project = Project::empty();
+    let dependencies: String = libraries.split(' ').map(|it| {
+        let [group, artifact, version] = it.split(':').collect::<Vec<_>>()[..] else { panic!("{it}") };
+        format!("<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version><scope>test</scope></dependency>")
+    }).collect();
+    let pom =
+        std::fs::read_to_string(crate::support::repository("benches/subjects/pom.xml")).unwrap();
+    project
+        .class("A", MIXED)
+        .write("src/test/java/p/ATest.java", test)
+        .write("pom.xml", pom.replace("<!-- dependencies -->", &dependencies));
+    suggest_in_place(&project, &["--operators", "pit"]);
+    let written = project.read("src/test/java/p/ASuggestedTest.java");
+    assert_says(&written, expected);
+    let built = finish(project.tool("mvn").args(["-q", "-B", "test"]));
+    assert_eq!(built.status, 0, "{}\n{written}", built.out);
+    assert_eq!(survivors(&project.run(&["--operators", "pit"])), [] as [&Value; 0], "{written}");
+}
+
+#[test]
+fn tests_for_an_old_junit_4_catch_exceptions_and_keep_tabs_and_crlf() {
+    let test = "package p;\r\npublic class ATest {\r\n\t@org.junit.Test public void testIt() { org.junit.Assert.assertNotNull(new A()); }\r\n}\r\n";
+    follows_style(
+        test,
+        "junit:junit:4.12",
+        &["import org.junit.Test;\r\n", "\tpublic void testHalf", "} catch (IOException", ", 0);"],
+    );
+}
+
+#[test]
+fn tests_for_testng_have_the_actual_value_first() {
+    let test = "package p;\npublic class ATest {\n  @org.testng.annotations.Test public void it() { org.testng.Assert.assertNotNull(new A()); }\n}\n";
+    follows_style(
+        test,
+        "org.testng:testng:7.10.2",
+        &["import static org.testng.Assert.assertEquals;", "    assertEquals(A.half("],
+    );
+}
+
+#[test]
+fn tests_use_assertj_where_the_project_does() {
+    let test = "package p;\nclass ATest {\n  @org.junit.jupiter.api.Test void it() { org.assertj.core.api.Assertions.assertThat(new A()).isNotNull(); }\n}\n";
+    follows_style(
+        test,
+        "org.junit.jupiter:junit-jupiter:5.10.3 org.assertj:assertj-core:3.25.3",
+        &["assertThatThrownBy(", ".isSameAs(a);"],
+    );
+}
+
+#[test]
+fn tests_use_hamcrest_where_the_project_does() {
+    let test = "package p;\npublic class ATest {\n  @org.junit.Test public void it() { org.hamcrest.MatcherAssert.assertThat(\"\", true); }\n}\n";
+    follows_style(test, "junit:junit:4.13.2", &["equalTo(", "assertThrows("]);
+}
+
+#[test]
+fn a_second_run_adds_no_duplicate_and_no_file_is_overwritten() {
+    let project = Project::of(
+        "static int f(int n) { return n + 1; }\nstatic int g(int n) { return n * 2; }",
+        "@Test void f() { A.f(1); }",
+    );
+    let first =
+        text(mutant(&project.run(&["--operators", "math"]), "n + 1", "n - 1"), "id").to_owned();
+    let report = suggested(&project, &[&first]);
+    assert_eq!(
+        mutant(&report, "n + 1", "n - 1")["suggestion"]["test"],
+        "p.ASuggestedTest#fReturns2For1"
+    );
+    assert_says(
+        &project.read("target/peaberry/explain.md"),
+        &["```java", "assertEquals(2, A.f(1));"],
+    );
+    let written = project.read(SUGGESTED);
+
+    // A new run forgets which test kills what.
+    project.run(&["--operators", "math"]);
+    let report = suggested(&project, &[]);
+    assert_eq!(project.read(SUGGESTED), written);
+    assert!(!project.read(&SUGGESTED.replace("Test.", "2Test.")).contains("A.f("));
+    assert_eq!(report["summary"]["score_with_suggestions"], 100.0);
+    assert_says(&project.expect(0, &["suggest"]).out, &["No new test was written"]);
+}
+
+#[test]
+fn the_seed_fixes_the_tests_whatever_the_number_of_workers() {
+    let written = ["1", "2"].map(|jobs| {
+        let project = Project::of(MIXED, "@Test void f() { new A().add(\"x\"); }");
+        suggested(&project, &["--seed", "3", "--jobs", jobs]);
+        project.read(SUGGESTED)
+    });
+    assert_eq!(written[0], written[1]);
+}
+
+#[test]
+fn odd_strings_come_out_as_valid_java() {
+    let main = r#"static boolean odd(String s) { return s.equals("\"\\u*/\n\ud800'"); }
+static String lone() { return "\udc00\\"; }"#;
+    let project = Project::of(main, "@Test void f() { A.odd(\"\"); }");
+    let report = suggested(&project, &["--operators", "false-return,empty-return"]);
+    assert!(mutants(&report).iter().all(|it| it["suggestion"].is_object()), "{report:#}");
+    assert_says(&project.read(SUGGESTED), &[r#"A.odd("\"\\u*/\n\ud800'")"#, r#""\udc00\\""#]);
+}
+
+#[test]
+fn what_changes_from_run_to_run_hangs_or_exits_gets_no_test() {
+    let main = "static long clock(int n) { return System.currentTimeMillis() / 100_000_000 * 100_000_000 + (n | 1); }
+static String identity(int n) { return new Object().toString() + (n | 2); }
+private final Map<String, Integer> table = new HashMap<>(Map.of(\"a\", 1, \"b\", 2));
+String order(int n) { return table.keySet().toString() + (n | 4); }
+static String locale(int n) { return String.format(\"%.1f\", (n | 8) / 16.0 + 0.01); }
+static int hangs(int n) { while (n == n) { } return n | 16; }
+static int exits(int n) { Runtime.getRuntime().halt(1); return n | 32; }
+static int level; static void set(int n) { level = n | 64; } static int level() { return level; }";
+    let project = Project::of(main, "@Test void f() { new A(); }");
+    let report = suggested(&project, &["--operators", "LOR", "--budget", "30s"]);
+    for found in mutants(&report) {
+        assert!(found["suggestion"].is_null(), "{found:#}");
+        assert!(
+            found["no_test_because"].is_string() || found["verdict"] == "equivalent",
+            "{found:#}"
+        );
+    }
+}
+
+#[test]
+fn code_that_reaches_files_gets_only_the_values_that_a_test_gave_it() {
+    let main = "interface Step { void take(String name) throws Exception; }
+static final Step NOTE = name -> Files.writeString(Path.of(System.getenv(\"LOG\")), name + \"\\n\", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+private static void note(String name) throws Exception { NOTE.take(name); }
+static int measure(String name) throws Exception { note(name); return name.length() + 1; }
+static int never(String name) throws Exception { note(name); return name.length() + 2; }";
+    let mut project =
+        Project::of(main, "@Test void f() throws Exception { A.measure(\"as given\"); }");
+    let folder = project.outside("log");
+    std::fs::create_dir(&folder).unwrap();
+    project.environment.push(("LOG", folder.join("names").into()));
+    let report =
+        suggested(&project, &["--operators", "math", "--allow-write", folder.to_str().unwrap()]);
+    assert_says(&project.read(SUGGESTED), &["assertEquals(9, A.measure(\"as given\"));"]);
+    assert_says(
+        text(mutant(&report, "name.length() + 2", "name.length() - 2"), "no_test_because"),
+        &["may reach files"],
+    );
+    assert!(
+        std::fs::read_to_string(folder.join("names")).unwrap().lines().all(|it| it == "as given")
+    );
+}
+
+#[test]
+fn a_hand_written_mutant_of_private_code_is_killed_through_its_caller() {
+    let main = "private static int cap(int n) { return n > 41 ? 41 : n; }\npublic static String label(int n) { return \"n=\" + cap(n); }";
+    let report = suggested(
+        &Project::of(main, "@Test void f() { A.label(1); }"),
+        &["--mutant", "A.java:2:? 41=>? 40"],
+    );
+    assert_says(
+        text(&mutants(&report)[0]["suggestion"], "code"),
+        &["assertEquals(\"n=41\", A.label(42));"],
+    );
+}
+
+#[test]
+fn tests_are_kept_apart_by_module() {
+    let project = Fixture::unpack("maven-modules").project;
+    let report = suggested(&project, &["--operators", "math"]);
+    let file = &mutant(&report, "a / 2", "a * 2")["suggestion"]["file"];
+    assert_eq!(file, "target/peaberry/tests/core/p/CalcSuggestedTest.java");
+    suggest_in_place(&project, &[]);
+    assert_says(&project.read("core/src/test/java/p/CalcSuggestedTest.java"), &["Calc.half("]);
+}
+
+#[test]
+fn a_bad_budget_is_refused_before_anything_runs() {
+    let project = Project::of("", "");
+    for budget in ["soon", "0", "999y"] {
+        assert_says(
+            &project.expect(2, &["suggest", "--budget", budget]).err,
+            &[budget, "90s or 5m"],
+        );
+    }
+}
