@@ -165,7 +165,7 @@ impl<'p> Judge<'_, 'p> {
         Outcome {
             stage: case.plan.stage,
             killed_by: names(&mut case.detections.iter().map(|it| it.unit)),
-            reached_by: names(&mut reached.flat_map(|it| self.suite.methods(*it))),
+            reached_by: names(&mut reached.flat_map(|it| self.suite.methods(it.0))),
             ..Outcome::of(verdict, reason.map(str::to_owned))
         }
     }
@@ -173,7 +173,7 @@ impl<'p> Judge<'_, 'p> {
     /// The usual time of the tests that reach the mutant.
     pub fn reaching_time(&self, case: &Case) -> Duration {
         let all = self.suite.usual(self.suite.classes.iter().copied());
-        self.suite.usual(case.plan.reached.iter().copied()).min(all)
+        self.suite.usual(case.plan.reached.iter().map(|it| it.0)).min(all)
     }
 
     /// In fresh state each unit is a step of its own, so that the first failure ends the trial.

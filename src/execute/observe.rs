@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::Deserialize;
 
 use super::engine::{Errand, for_each_suite};
 use super::judge::{Case, Judge};
-use super::knowledge::Standing;
+use super::plan::Plan;
 use super::pool::{Pool, Work};
 use super::suite::UnitId;
 use super::trial::{Armed, Observing, Order, Place, Step};
 use super::{Context, time_limit};
 use crate::script::Script;
 use crate::weave::{Infection, ObservedTests, Placement};
-use std::time::Duration;
 
 /// Asks for all values in full.
 const EVERYTHING: &str = "*#";
@@ -83,14 +83,8 @@ impl Lab<'_, '_, '_> {
     /// Those that surely infect come first, and single methods before whole classes.
     pub fn tests(&self) -> Vec<Test> {
         let suite = self.judge.suite;
-        let mut levels = HashMap::new();
-        for (unit, level) in self.case.plan.infections() {
-            let known = levels.entry(self.judge.runnable(unit)).or_insert(level);
-            *known = level.max(*known);
-        }
-        let knowledge = self.judge.knowledge();
         let units =
-            levels.into_iter().filter(|(unit, _)| !knowledge.is_left_out(&suite.units[*unit].id));
+            Plan::runnable(&self.case.plan.reached, suite, &self.judge.knowledge()).into_iter();
         let mut tests: Vec<_> = units
             .map(|(unit, infection)| Test { name: suite.units[unit].name.clone(), infection, unit })
             .collect();
@@ -212,8 +206,7 @@ impl Lab<'_, '_, '_> {
         let (suite, plan) = (self.judge.suite, &self.case.plan);
         let class = suite.class_of(test.unit);
         let is_warm = !plan.needs_fresh_state
-            && !plan.fresh_classes.contains(&class)
-            && self.judge.knowledge().standing(class) != Standing::FreshOnly
+            && plan.suits_warm_worker(class, &self.judge.knowledge())
             && suite.is_repeatable(test.unit);
         if is_warm { Ok(Place::Warm) } else { self.judge.fresh_place() }
     }

@@ -14,9 +14,8 @@ const OVERHEAD: Duration = Duration::from_micros(500);
 
 pub struct Plan {
     pub stage: Stage,
-    pub reached: Vec<UnitId>,
-    /// How far each of those gets.
-    levels: Vec<Infection>,
+    /// With how far each gets.
+    pub reached: Vec<(UnitId, Infection)>,
     /// The units that may be infected, each as its class has to be run, likely killers first.
     pub suspects: Vec<UnitId>,
     /// Whether the mutant has to be in force before any of the project's classes is initialised.
@@ -26,8 +25,28 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn infections(&self) -> impl Iterator<Item = (UnitId, Infection)> {
-        self.reached.iter().copied().zip(self.levels.iter().copied())
+    /// Whether a warm worker runs a class's tests as a new JVM would.
+    pub fn suits_warm_worker(&self, class: UnitId, knowledge: &Knowledge) -> bool {
+        knowledge.standing(class) != Standing::FreshOnly && !self.fresh_classes.contains(&class)
+    }
+
+    /// The tests that judge the mutant, each as its class has to be run, with how far it gets.
+    pub fn runnable(
+        reached: &[(UnitId, Infection)],
+        suite: &Suite,
+        knowledge: &Knowledge,
+    ) -> BTreeMap<UnitId, Infection> {
+        let mut levels = BTreeMap::new();
+        for (unit, level) in
+            reached.iter().filter(|it| !knowledge.is_left_out(&suite.units[it.0].id))
+        {
+            let class = suite.class_of(*unit);
+            let known = levels
+                .entry(if knowledge.standing(class) == Standing::ByMethod { *unit } else { class })
+                .or_insert(*level);
+            *known = *level.max(known);
+        }
+        levels
     }
 
     pub fn new(
@@ -52,15 +71,8 @@ impl Plan {
             Some(Infection::Certain) => Stage::Infected,
         };
 
-        let mut levels = BTreeMap::new();
-        for (unit, level) in reached.iter().filter(|(unit, level)| {
-            *level > Infection::None && !knowledge.is_left_out(&suite.units[*unit].id)
-        }) {
-            let class = suite.class_of(*unit);
-            let run_as =
-                if knowledge.standing(class) == Standing::ByMethod { *unit } else { class };
-            levels.insert(run_as, *level.max(levels.get(&run_as).unwrap_or(level)));
-        }
+        let mut levels = Self::runnable(&reached, suite, knowledge);
+        levels.retain(|_, level| *level > Infection::None);
         let neighbours = knowledge.killers.get(&member).map_or(&[][..], Vec::as_slice);
         let promise = |(unit, level): (UnitId, Infection)| {
             let recency = if past_killer == Some(unit) {
@@ -81,8 +93,7 @@ impl Plan {
                 .and_then(|point| suite.in_fixtures.get(&point))
                 .cloned()
                 .unwrap_or_default(),
-            levels: reached.iter().map(|it| it.1).collect(),
-            reached: reached.into_iter().map(|it| it.0).collect(),
+            reached,
             suspects: suspects.into_iter().map(|it| it.1).collect(),
             needs_fresh_state: matches!(placement, Placement::Alone { .. })
                 || point.is_some_and(|point| suite.runs_once[point]),

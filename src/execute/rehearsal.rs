@@ -115,6 +115,11 @@ impl<'a> Troupe<'_, 'a> {
         self.pool.floor.blueprint.launch.jvm
     }
 
+    /// Whether the build runs a test, given as `Class#method`.
+    pub fn runs(&self, test: &str) -> bool {
+        self.pool.suite.named(test).is_some()
+    }
+
     pub fn points(&self) -> &'a [Point] {
         &self.pool.floor.blueprint.layout.points
     }
@@ -174,12 +179,12 @@ impl Actor<'_, '_, '_> {
 
     fn case(&self, role: Role) -> Result<Arc<Case>> {
         let cases = || self.cases.lock().expect("no holder panics");
-        if !cases().contains_key(&role.mutant) {
-            let mut case = self.judge.open_case(role.mutant, role.placement);
-            self.judge.arm_anyway(&mut case, role.mutant, role.placement)?;
-            cases().insert(role.mutant, Arc::new(case));
+        if let Some(known) = cases().get(&role.mutant) {
+            return Ok(Arc::clone(known));
         }
-        Ok(Arc::clone(&cases()[&role.mutant]))
+        let mut case = self.judge.open_case(role.mutant, role.placement);
+        self.judge.arm_anyway(&mut case, role.mutant, role.placement)?;
+        Ok(Arc::clone(cases().entry(role.mutant).or_insert(Arc::new(case))))
     }
 
     fn perform(&mut self, how: (Place, &Armed), cues: &[Cue]) -> Result<Vec<Option<Performance>>> {

@@ -27,7 +27,6 @@ pub struct Replay {
 /// One module's tests, and how they go without any mutant.
 struct Reference<'a> {
     launch: Launch<'a>,
-
     usual: Duration,
     aborted: HashSet<String>,
 }

@@ -22,11 +22,8 @@ impl Judge<'_, '_> {
     /// Returns false if only fresh state can show that no more tests fail.
     pub fn try_warm(&mut self, case: &mut Case) -> Result<bool> {
         let suite = self.suite;
-        let is_warm = |unit: &UnitId| {
-            let class = suite.class_of(*unit);
-            self.knowledge().standing(class) != Standing::FreshOnly
-                && !case.plan.fresh_classes.contains(&class)
-        };
+        let is_warm =
+            |unit: &UnitId| case.plan.suits_warm_worker(suite.class_of(*unit), &self.knowledge());
         let (mut rest, fresh_only): (Vec<_>, Vec<_>) =
             case.plan.suspects.iter().copied().partition(is_warm);
         if self.context.settings.matrix {

@@ -20,17 +20,18 @@ pub(super) fn changed_constant(node: Node<'_>) -> Option<&str> {
         .map(|it| &*it.name)
 }
 
-fn texts(project: &Project) -> Vec<(&PathBuf, Vec<u8>)> {
+type Texts<'a> = Vec<(&'a PathBuf, Vec<u8>)>;
+
+pub(super) fn texts(project: &Project) -> Texts<'_> {
     let files = project.source_sets().flat_map(|set| &set.files);
     files.map(|path| (path, std::fs::read(path).unwrap_or_default())).collect()
 }
 
 /// Matches the name of a constant, and of any that may be derived from it. It goes by the sources'
 /// text, which finds too many at worst.
-pub(super) fn constants_from(project: &Project, constant: &str) -> Regex {
+pub(super) fn constants_from(texts: &Texts, constant: &str) -> Regex {
     static DECLARED: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)([\w$]+)\s*=[^=]").expect("it is tested"));
-    let texts = texts(project);
     let mut names = BTreeSet::from([constant.to_owned()]);
     loop {
         let any_name = names.iter().map(|it| regex::escape(it)).collect::<Vec<_>>().join("|");
@@ -65,12 +66,13 @@ pub(super) fn files_naming(project: &Project, constant: &str, after: &str) -> BT
         Regex::new(r"(?-u)[A-Za-z_.]\\u00[4-7]|\\u00[4-7].[A-Za-z_]|[\x80-\xff]\w*\s*=[^=]")
             .expect("it is tested")
     });
-    let wanted = Regex::new(&format!("{after}{}", constants_from(project, constant)))
+    let texts = texts(project);
+    let wanted = Regex::new(&format!("{after}{}", constants_from(&texts, constant)))
         .expect("both parts are valid");
     let unreadable =
         |text: &[u8]| after.is_empty() && (!constant.is_ascii() || HIDES_NAMES.is_match(text));
-    let texts = texts(project).into_iter();
     texts
+        .into_iter()
         .filter(|(_, text)| wanted.is_match(text) || unreadable(text))
         .map(|it| it.0.clone())
         .collect()

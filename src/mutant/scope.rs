@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::dependents::{changed_constant, constants_from};
+use super::dependents::{changed_constant, constants_from, texts};
 use super::{File, Mutant};
 use crate::project::{Module, Project};
 
@@ -32,12 +32,13 @@ pub fn not_mutated(project: &Project) -> Vec<NotMutated> {
 
 /// Other compilers copy constants too, and Peaberry cannot run them again.
 pub fn ignore_foreign_constants(project: &Project, file: &File, mutants: &mut [Mutant]) {
-    let foreign: Vec<_> = project.source_sets().flat_map(|set| &set.foreign).collect();
+    let foreign: Vec<_> =
+        project.modules.iter().flat_map(Module::source_sets).flat_map(|set| &set.foreign).collect();
     let mut users = std::collections::HashMap::new();
     for mutant in mutants.iter_mut().filter(|it| it.ignored.is_none() && !foreign.is_empty()) {
         if let Some(constant) = changed_constant(file.tree.node(mutant.edit.node)) {
             let user = users.entry(constant).or_insert_with(|| {
-                let names = constants_from(project, constant);
+                let names = constants_from(&texts(project), constant);
                 foreign.iter().find(|it| std::fs::read(it).is_ok_and(|text| names.is_match(&text)))
             });
             mutant.ignored = user.map(|it| {

@@ -27,6 +27,16 @@ pub struct TestJvm {
     pub platform: Platform,
 }
 
+impl TestJvm {
+    /// The inherited environment, and then the build's changes to it.
+    pub fn variables(&self) -> impl Iterator<Item = (String, Option<String>)> {
+        let inherited = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, Some(value.into_string().ok()?)))
+        });
+        inherited.chain(self.environment.clone())
+    }
+}
+
 /// The module that the tests run in.
 #[derive(Clone)]
 pub struct ModuleRoot {
@@ -108,15 +118,5 @@ mod tests {
                 "{pattern}"
             );
         }
-    }
-}
-
-impl TestJvm {
-    /// The inherited environment, and then the build's changes to it.
-    pub fn variables(&self) -> impl Iterator<Item = (String, Option<String>)> {
-        let inherited = std::env::vars_os().filter_map(|(name, value)| {
-            Some((name.into_string().ok()?, Some(value.into_string().ok()?)))
-        });
-        inherited.chain(self.environment.clone())
     }
 }

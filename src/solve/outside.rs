@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Program;
 use crate::script::Member;
-use crate::syntax::{Kind, Node, Role};
+use crate::syntax::{Kind, Node, Role, SymbolKind};
 
 /// Library code that keeps to memory. Anything else may reach files, the network or processes.
 const HARMLESS: &[&str] = &[
@@ -16,6 +16,7 @@ const HARMLESS: &[&str] = &[
     "java.text.",
     "java.time.",
     "java.nio.charset.",
+    "java.nio.Buffer",
     "java.nio.Byte",
     "java.nio.Char",
     "java.io.Writer",
@@ -58,78 +59,102 @@ const HARMFUL: &[&str] = &[
 /// A class, and the name of its methods.
 pub type Name<'t> = (&'t str, &'t str);
 
-/// Stands for the class of anonymous classes, and for the method of a lambda's interface.
+/// Stands for the method of a lambda's interface.
 pub const ANY: &str = "*";
+
+/// For each method, those that may lead to it.
+#[derive(Default)]
+struct Callers<'t>(HashMap<Name<'t>, Vec<Name<'t>>>);
+
+impl<'t> Callers<'t> {
+    fn add(&mut self, callee: Name<'t>, callers: &[Name<'t>]) {
+        self.0.entry(callee).or_default().extend(callers);
+    }
+
+    /// Code that calls a library's method runs the project's only on an object of its class. So the
+    /// making of that object answers for it, and not every call of `toString` or `write`.
+    fn add_overriding(&mut self, program: &Program<'t>, member: Node<'t>) {
+        let (own, class) = ((member.class_name(), member.method_name()), member.parent());
+        let is_marked = |it: Node| it.annotations().any(|it| it == "Override");
+        let overrides = is_marked(member) || !class.children().any(is_marked);
+        for supertype in program.supertypes(own.0) {
+            match program.class(supertype) {
+                Some(_) if own.1 == "<init>" => self.add((supertype, own.1), &[own]),
+                Some(_) => self.add(own, &[(supertype, own.1)]),
+                None if overrides
+                    && !["java.io.Serializable", "java.lang.Cloneable"].contains(&supertype) =>
+                {
+                    self.add(own, &[(own.0, "<init>")])
+                }
+                None => {}
+            }
+        }
+        if let Some(made) = class
+            .parent()
+            .children()
+            .find_map(Node::ty)
+            .filter(|_| class.parent().kind() == Kind::NewClass)
+        {
+            let faces: Vec<_> =
+                interfaces(program, &made.binary).into_iter().map(|it| (it, own.1)).collect();
+            self.add(own, &faces);
+        }
+    }
+}
 
 /// The methods that may lead to a call of one of some library methods.
 pub fn leading_to<'t>(program: &Program<'t>, is_wanted: fn(&Member) -> bool) -> HashSet<Name<'t>> {
-    let (mut callers, mut pending) = (HashMap::<Name, Vec<Name>>::new(), Vec::new());
-    for member in program
+    let (mut callers, mut pending) = (Callers::default(), Vec::new());
+    let members = program
         .classes()
         .flat_map(Node::children)
-        .filter(|it| it.role() == Role::Members && it.kind() != Kind::Class)
-    {
+        .filter(|it| it.role() == Role::Members && it.kind() != Kind::Class);
+    for member in members {
         let own = (member.class_name(), member.method_name());
-        let overridden = program
-            .supertypes(own.0)
-            .into_iter()
-            .chain((member.parent().parent().kind() == Kind::NewClass).then_some(ANY));
-        callers
-            .entry(own)
-            .or_default()
-            .extend(overridden.filter(|_| own.1 != "<init>").map(|it| (it, own.1)));
-        if own.1 == "<init>" {
-            program
-                .supertypes(own.0)
+        callers.add_overriding(program, member);
+        for (node, symbol) in member.subtree().filter_map(|it| Some((it, it.symbol()?))) {
+            let faces = [node]
                 .into_iter()
-                .for_each(|it| callers.entry((it, own.1)).or_default().push(own));
-        }
-        for call in member.subtree().filter(|it| {
-            matches!(it.kind(), Kind::Invocation | Kind::NewClass | Kind::MemberReference)
-        }) {
-            let Some(callee) = call.symbol() else {
-                continue;
-            };
-            let faces = [call]
-                .into_iter()
-                .chain(call.ancestors())
+                .chain(node.ancestors())
                 .filter_map(Node::face)
                 .flat_map(|it| interfaces(program, &it.binary));
-            let users: Vec<_> = [own].into_iter().chain(faces.map(|it| (it, ANY))).collect();
-            if program.class(&callee.class).is_none() && is_wanted(&Member::of(call.tree, callee)) {
-                pending.extend(&users);
-            }
-            // A library may call a lambda that it is given.
-            let given = call
-                .tree
-                .parameters_of(callee)
-                .filter(|_| program.class(&callee.class).is_none())
-                .map(|it| (&*it.binary, ANY));
-            let overriders = [(ANY, &*callee.name), (&*callee.class, ANY)]
-                .into_iter()
-                .filter(|_| callee.is_virtual());
-            for name in overriders.chain(given).chain([(&*callee.class, &*callee.name)]) {
-                callers.entry(name).or_default().extend(&users);
+            let users = || [own].into_iter().chain(faces.map(|it| (it, ANY))).collect::<Vec<_>>();
+            if matches!(node.kind(), Kind::Invocation | Kind::NewClass | Kind::MemberReference) {
+                let users = users();
+                if program.class(&symbol.class).is_none()
+                    && is_wanted(&Member::of(node.tree, symbol))
+                {
+                    pending.extend(&users);
+                }
+                callers.add((&symbol.class, &symbol.name), &users);
+                callers.add((&symbol.class, ANY), if symbol.is_virtual() { &users } else { &[] });
+            } else if symbol.kind == SymbolKind::Field
+                && symbol.is_static
+                && !symbol.is_constant()
+                && node.ty().is_some_and(|it| it.binary.starts_with("java."))
+            {
+                // It may hold a lambda or an object that its initialiser has made.
+                callers.add((&symbol.class, "<clinit>"), &users());
             }
         }
     }
     let mut found = HashSet::new();
     while let Some(name) = pending.pop() {
         if found.insert(name) {
-            pending.extend(callers.get(&name).into_iter().flatten());
+            pending.extend(callers.0.get(&name).into_iter().flatten());
         }
     }
     found
 }
 
-/// Those through which a lambda of some interface can be called.
+/// The project's own types through which a lambda or an anonymous class can be called.
 fn interfaces<'t>(program: &Program<'t>, face: &'t str) -> Vec<&'t str> {
-    let wider = match face {
-        "java.util.function.UnaryOperator" => Some("java.util.function.Function"),
-        "java.util.function.BinaryOperator" => Some("java.util.function.BiFunction"),
-        _ => None,
-    };
-    program.supertypes(face).into_iter().chain(wider).chain([face]).collect()
+    program
+        .supertypes(face)
+        .into_iter()
+        .chain([face])
+        .filter(|it| program.class(it).is_some())
+        .collect()
 }
 
 pub fn is_harmless(method: &Member) -> bool {

@@ -117,6 +117,7 @@ fn only_difference<'t>(a: Node<'t>, b: Node<'t>) -> Option<(Node<'t>, Node<'t>)>
             (
                 &symbol.class,
                 &symbol.name,
+                symbol.is_constant(),
                 it.tree.type_of(symbol),
                 it.tree.parameters_of(symbol).collect::<Vec<_>>(),
             )

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::Deserialize;
 
 use super::types::{
-    NULL, OBJECT, applied, arguments, erased, package_of, substituted, without_wildcard,
+    NULL, OBJECT, STRING, applied, arguments, erased, package_of, substituted, without_wildcard,
 };
 use crate::script::Member;
 use crate::solve::Program;
@@ -153,8 +153,18 @@ impl Api {
                 let signature = format!("{}({})", callable.name, callable.erased.join(","));
                 let is_own =
                     program.class(&callable.class).is_some() || signature == "getMessage()";
-                callable.reaches_outside =
-                    !callable.is_field && program.reaches_outside(&callable.member());
+                // A field of one of the JDK's types may hold a lambda that its initialiser has made.
+                let holds_anything = callable.is_static
+                    && callable.result.starts_with("java.")
+                    && callable.result != STRING
+                    && program.class(&callable.class).is_some();
+                callable.reaches_outside = match callable.is_field {
+                    true => {
+                        holds_anything
+                            && program.reaches_outside(&Member::new(&callable.class, "<clinit>"))
+                    }
+                    false => program.reaches_outside(&callable.member()),
+                };
                 callable.sets_static_state = (callable.is_void()
                     || callable.result == callable.class)
                     && program.method(&callable.member()).is_some_and(changes_statics);

@@ -95,7 +95,9 @@ impl Campaign<'_> {
             literals,
             self.wishes.seed,
         );
-        let carved = classes(&tests).flat_map(|it| carve(&api, &program, it)).collect();
+        let carved = classes(&tests)
+            .flat_map(|it| carve(&api, &program, it, &|test| troupe.runs(test)))
+            .collect();
         self.rounds(troupe, (&mut search, &mut suite), &program, carved, record)?;
         let left = search.open.iter().map(|(mutant, target)| {
             (*mutant, Outcome::Left(self.why_left(*mutant, search.headway(target), &program)))

@@ -35,7 +35,13 @@ pub fn is_test(method: Node) -> bool {
             || method.method_name().starts_with("test"))
 }
 
-pub fn carve<'a>(api: &'a Api, program: &Program, class: Node) -> Vec<Draft<'a>> {
+/// `is_run` tells whether the build runs a test.
+pub fn carve<'a>(
+    api: &'a Api,
+    program: &Program,
+    class: Node,
+    is_run: &dyn Fn(&str) -> bool,
+) -> Vec<Draft<'a>> {
     let Some(own) = class.symbol() else {
         return Vec::new();
     };
@@ -47,6 +53,14 @@ pub fn carve<'a>(api: &'a Api, program: &Program, class: Node) -> Vec<Draft<'a>>
             || it.annotations().any(|it| it.starts_with("Before"))
             || it.method_name() == "setUp"
     };
+    let is_inert = |it: &str| {
+        ["Test", "DisplayName", "SuppressWarnings", "Deprecated", "Override"].contains(&it)
+    };
+    let around = classes.iter().filter_map(|it| program.class(it));
+    let has_hidden_set_up = class.parent().id > 0
+        || !around.flat_map(Node::annotations).all(is_inert)
+        || members.iter().any(|it| it.kind() == Kind::Block)
+        || classes.iter().any(|it| program.class(it).is_none() && !it.starts_with("junit."));
     let mut drafts = Vec::new();
     for test in members.iter().filter(|it| is_test(**it)) {
         let mut carver = Carver {
@@ -68,13 +82,17 @@ pub fn carve<'a>(api: &'a Api, program: &Program, class: Node) -> Vec<Draft<'a>>
         test.child(Role::Body).into_iter().for_each(|it| _ = carver.statement(it));
         let calls = (first..carver.draft.lines.len())
             .filter(|it| carver.draft.lines[*it].callable().is_some_and(|it| !it.is_field));
-        let slices =
-            calls.map(|last| (last, carver.draft.slice(last, |it| carver.changers.contains(&it))));
-        let is_safe = |(last, draft): &(Register, Draft)| {
-            !draft.is_frozen() || carver.exact_lines.is_none_or(|it| *last < it)
-        };
-        drafts
-            .extend(slices.filter(is_safe).map(|it| it.1).filter(|it| it.lines.len() <= MAX_LINES));
+        // What may reach outside needs all that its test did before it, and a test that the build runs.
+        let is_trusted = is_run(&format!("{}#{}", own.class, test.method_name()))
+            && !has_hidden_set_up
+            && test.annotations().all(is_inert);
+        let cut =
+            |last: Register| match carver.draft.slice(last, |it| carver.changers.contains(&it)) {
+                slice if !slice.is_frozen() => Some(slice),
+                _ => (is_trusted && carver.exact_lines.is_none_or(|it| last < it))
+                    .then(|| carver.draft.start(last + 1)),
+            };
+        drafts.extend(calls.filter_map(cut).filter(|it| it.lines.len() <= MAX_LINES));
     }
     drafts
 }

@@ -142,6 +142,7 @@ Object local(int a) { int n = [[a + 1=>a]]; class L { int get() { return n; } } 
 int label(int a) { final int one = [[1;=>2;]] switch (a) { case one: return 5; default: return 6; } }
 boolean identity(String s) { return [[s.trim() == s.trim()=>true]]; }
 String interned() { return \"a\" + [[1;=>Math.abs(1);]] }
+static final int WIDTH = [[8;=>Math.abs(8);]] String row() { return \"row\" + WIDTH; }
 void never(int a) { int n = [[a | 1=>a]]; while (n == 0) { } }
 void huge(int a) { int[] unused = new int[ [[a & 1=>a & Integer.MAX_VALUE]] ]; }
 record R(int n) { R { n = [[n + 1=>n - 1]]; } }

@@ -1,5 +1,10 @@
 //! `suggest`: tests that kill survivors.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use serde_json::Value;
 
 use crate::fixture::Fixture;
@@ -193,8 +198,11 @@ static final Step NOTE = name -> Files.writeString(Path.of(System.getenv(\"LOG\"
 private static void note(String name) throws Exception { NOTE.take(name); }
 static int measure(String name) throws Exception { note(name); return name.length() + 1; }
 static int never(String name) throws Exception { note(name); return name.length() + 2; }";
-    let mut project =
-        Project::of(main, "@Test void f() throws Exception { A.measure(\"as given\"); }");
+    let mut project = Project::of(
+        main,
+        "@Test void f() throws Exception { A.measure(\"as given\"); }
+@Test @Disabled void g() throws Exception { A.never(\"not run\"); }",
+    );
     let folder = project.outside("log");
     std::fs::create_dir(&folder).unwrap();
     project.environment.push(("LOG", folder.join("names").into()));
@@ -242,4 +250,22 @@ fn a_bad_budget_is_refused_before_anything_runs() {
             &[budget, "90s or 5m"],
         );
     }
+}
+
+#[test]
+fn an_interruption_keeps_the_tests_that_are_proved() {
+    let main = "static int f(int n) { return n + 1; }\nstatic int g(int n) { return Integer.hashCode(n * 2) & 0; }";
+    let project = Project::of(main, "@Test void f() { A.f(1); }");
+    let mut child = project
+        .command(&["suggest", "--operators", "math"])
+        .stderr(Stdio::piped())
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
+    assert!(lines.by_ref().filter(|it| it.contains("Looking for tests")).nth(1).is_some());
+    kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_says(&project.read(SUGGESTED), &["A.f(1)"]);
+    assert!(mutant(&project.report(), "n + 1", "n - 1")["suggestion"].is_object());
 }
