@@ -177,17 +177,15 @@ impl<'a> Witness<'a> {
         };
         let completes = (ended < original.length - usize::from(original.threw))
             .then_some((ended, Check::Completes));
-        // Where the mutant fails on the way, the draft's last line says most.
-        let last = original
-            .length
-            .checked_sub(1)
-            .filter(|it| ended < *it && !original.threw)
-            .and_then(check_at)
-            .filter(
-                |it| matches!(&it.1, Check::Equals(sight) if !matches!(sight, Sight::Input(_))),
-            );
-        let (index, check) =
-            last.or_else(|| (0..original.length).find_map(check_at)).or(completes)?;
+        // Where the mutant fails on the way, the first value says more than the first object.
+        let has_value = |it: &(usize, Check)| matches!(&it.1, Check::Equals(sight) if !matches!(sight, Sight::Input(_)));
+        let first = (0..original.length).find_map(check_at);
+        let is_vague = first.as_ref().is_some_and(|it| {
+            ended <= it.0 && !has_value(it) && !matches!(it.1, Check::Throws { .. })
+        });
+        let better =
+            (ended..original.length).filter(|_| is_vague).filter_map(check_at).find(has_value);
+        let (index, check) = better.or(first).or(completes)?;
         let witness = Self {
             draft: draft.start(index + 1),
             check,

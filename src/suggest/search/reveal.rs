@@ -202,6 +202,15 @@ fn smaller<'a>(witness: &Witness<'a>) -> Vec<Draft<'a>> {
             );
         }
         found.extend(simpler(&line.op).into_iter().map(|op| changed(at, &|it| it.op = op.clone())));
+        // Values that have to be equal can only change together.
+        let twins: Vec<_> = (0..lines.len())
+            .filter(|it| lines[*it].is_literal() && witness.sights[*it] == witness.sights[at])
+            .collect();
+        for op in simpler(&line.op).into_iter().filter(|_| twins.len() > 1 && twins[0] == at) {
+            let mut together = draft.clone();
+            twins.iter().for_each(|it| together.lines[*it].op = op.clone());
+            found.push(together);
+        }
         // A value that is worked out is harder to follow than one that is written down.
         if !line.is_literal() && lines.iter().any(|it| it.inputs.contains(&at)) {
             found.extend(

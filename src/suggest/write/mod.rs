@@ -21,7 +21,7 @@ use style::Framework;
 
 pub use style::Style;
 
-/// A longer statement is broken before its verdict, or after the opening of its outermost call.
+/// A longer statement is broken before its verdict, or after its `=` or the opening of its outermost call.
 const LONGEST_LINE: usize = 110;
 const LONGEST_COMMENT: usize = 95;
 
@@ -76,13 +76,22 @@ fn wrapped(statement: String, indent: &str) -> Vec<String> {
         .rmatch_indices(").is")
         .map(|it| it.0)
         .find(|it| statement.starts_with("assertThat") && is_code(it));
+    let assignment =
+        statement.find(" = ").filter(|it| is_code(it) && !statement[..*it].contains('('));
     let opening = statement
         .match_indices('(')
         .map(|it| it.0)
         .find(|it| is_code(it) && !statement[*it..].starts_with("()"));
-    match verdict.or(opening).filter(|_| statement.len() + 2 * indent.len() > LONGEST_LINE) {
+    match verdict
+        .or(assignment.map(|it| it + 1))
+        .or(opening)
+        .filter(|_| statement.len() + 2 * indent.len() > LONGEST_LINE)
+    {
         Some(at) => {
-            vec![statement[..=at].to_owned(), format!("{indent}{indent}{}", &statement[at + 1..])]
+            vec![
+                statement[..=at].to_owned(),
+                format!("{indent}{indent}{}", statement[at + 1..].trim_start()),
+            ]
         }
         None => vec![statement],
     }

@@ -96,7 +96,10 @@ fn text(units: &[u16]) -> Option<String> {
 
 /// The most telling of the values that go into a line.
 fn circumstance(draft: &Draft, line: &Line, depth: usize) -> Option<(usize, String)> {
-    let arguments = line.inputs.iter().map(|it| &draft.lines[*it]);
+    // What a call is given says more than how its receiver was made.
+    let has_both = line.callable().is_some_and(|it| it.has_receiver() && !it.erased.is_empty());
+    let inputs = &line.inputs[has_both.into()..];
+    let arguments = inputs.iter().map(|it| &draft.lines[*it]);
     let told = arguments.filter_map(|it| match &it.op {
         Op::Null => Some((0, "Null".into())),
         Op::Text(units) => Some((1, text(units)?)),
@@ -107,8 +110,7 @@ fn circumstance(draft: &Draft, line: &Line, depth: usize) -> Option<(usize, Stri
         _ => circumstance(draft, it, depth.checked_sub(1)?).map(|it| (it.0 + 1, it.1)),
     });
     let told: Vec<_> = told.collect();
-    let has_only_numbers =
-        line.inputs.iter().all(|it| matches!(draft.lines[*it].op, Op::Primitive(..)));
+    let has_only_numbers = inputs.iter().all(|it| matches!(draft.lines[*it].op, Op::Primitive(..)));
     if has_only_numbers && (2..=3).contains(&told.len()) {
         return Some((2, told.into_iter().map(|it| it.1).collect::<Vec<_>>().join("And")));
     }
