@@ -12,6 +12,7 @@ mod module_path;
 mod observe;
 mod plain;
 mod plan;
+mod player;
 mod pool;
 mod rehearsal;
 mod starvation;
@@ -42,7 +43,7 @@ pub use verdict::{LeftOut, Outcome, Stage, Verdict};
 pub use verify::replay;
 
 /// The solver follows code as deep as it nests. Only the part that is used takes memory.
-const STACK_BYTES: usize = 1 << 30;
+const STACK_BYTES: usize = 256 << 20;
 
 /// All that a run works with.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::outside::{ANY, Name, is_harmless, is_unsteady, leading_to};
 use crate::script::Member;
-use crate::syntax::{BinaryOp, Constant, Kind, Node, Role, Symbol, SymbolKind, Tree};
+use crate::syntax::{BinaryOp, Constant, Kind, Node, Role, SymbolKind, Tree};
 
 /// A name that several modules declare has no entry.
 pub struct Program<'t> {
@@ -12,13 +12,6 @@ pub struct Program<'t> {
     methods: HashMap<Member, Option<Node<'t>>>,
     outgoing: HashSet<Name<'t>>,
     unsteady: HashSet<Name<'t>>,
-}
-
-impl Member {
-    pub fn of(tree: &Tree, method: &Symbol) -> Self {
-        let parameters = tree.parameters_of(method).map(|it| it.binary.clone()).collect();
-        Self { parameters, ..Self::new(&method.class, &method.name) }
-    }
 }
 
 impl<'t> Program<'t> {

@@ -4,59 +4,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Deserialize;
 
+use super::jdk::JDK;
 use super::types::{
     NULL, OBJECT, STRING, applied, arguments, erased, package_of, substituted, without_wildcard,
 };
 use crate::script::Member;
 use crate::solve::Program;
 use crate::syntax::{Kind, Node, Primitive, Role, SymbolKind};
-
-/// Each class, with the members that the search calls of its own accord. Existing tests may use any.
-pub const JDK: [(&str, &[&str]); 40] = [
-    ("java.lang.Object", &[]),
-    ("java.lang.String", &[]),
-    ("java.lang.CharSequence", &["toString()"]),
-    ("java.lang.StringBuilder", &["<init>()", "toString()"]),
-    ("java.lang.StringBuffer", &["<init>()", "toString()"]),
-    ("java.lang.Boolean", &[]),
-    ("java.lang.Character", &[]),
-    ("java.lang.Byte", &[]),
-    ("java.lang.Short", &[]),
-    ("java.lang.Integer", &[]),
-    ("java.lang.Long", &[]),
-    ("java.lang.Float", &[]),
-    ("java.lang.Double", &[]),
-    ("java.lang.Number", &[]),
-    ("java.lang.Class", &[]),
-    ("java.lang.Iterable", &["iterator()"]),
-    ("java.math.BigDecimal", &["<init>(java.lang.String)"]),
-    ("java.math.BigInteger", &["<init>(java.lang.String)"]),
-    ("java.util.Collection", &["size()", "iterator()"]),
-    ("java.util.List", &["size()", "get(int)"]),
-    ("java.util.ArrayList", &["size()", "get(int)"]),
-    ("java.util.LinkedList", &["size()"]),
-    ("java.util.Set", &["size()", "iterator()"]),
-    ("java.util.HashSet", &["size()"]),
-    ("java.util.LinkedHashSet", &["size()"]),
-    ("java.util.Map", &["size()", "toString()", "get(java.lang.Object)"]),
-    ("java.util.HashMap", &["size()", "toString()"]),
-    ("java.util.LinkedHashMap", &["size()", "toString()"]),
-    ("java.util.TreeMap", &["size()", "toString()"]),
-    (
-        "java.util.Properties",
-        &["<init>()", "size()", "toString()", "setProperty(java.lang.String,java.lang.String)"],
-    ),
-    ("java.util.Iterator", &["hasNext()", "next()"]),
-    ("java.util.Optional", &["isPresent()", "get()"]),
-    ("java.util.Arrays", &[]),
-    ("java.util.Collections", &[]),
-    ("java.util.Locale", &["ROOT()", "GERMANY()"]),
-    ("java.io.Writer", &["toString()"]),
-    ("java.io.StringWriter", &["<init>()", "toString()"]),
-    ("java.io.StringReader", &["<init>(java.lang.String)"]),
-    ("java.io.PrintWriter", &["<init>(java.io.Writer)"]),
-    ("java.io.ByteArrayOutputStream", &["<init>()", "toString()"]),
-];
 
 /// They change the JVM for every other test, or depend on the machine.
 const FORBIDDEN: [&str; 8] =

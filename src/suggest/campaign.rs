@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
 
-use super::api::{Api, JDK};
+use super::api::Api;
 use super::carve::{carve, is_test};
 use super::destination::Destination;
 use super::draft::{Draft, Line, Op};
+use super::jdk::JDK;
 use super::search::{GENERATION, Headway, Literals, Search, Target};
 use super::suite::Suite;
 use super::write::Style;

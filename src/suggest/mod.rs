@@ -6,6 +6,7 @@ mod carve;
 mod check;
 mod destination;
 mod draft;
+mod jdk;
 mod search;
 mod suite;
 mod types;

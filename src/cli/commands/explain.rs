@@ -8,9 +8,10 @@ use anyhow::Result;
 use super::last_run::LastRun;
 use crate::cli::display::{BOLD, printable};
 use crate::cli::options::Options;
+use crate::cli::session::Session;
 use crate::cli::summary::{gate, print_location, print_summary};
 use crate::cli::survivors::{SHOWN, excerpt};
-use crate::diagnose::{self};
+use crate::diagnose;
 use crate::execute::Verdict;
 use crate::mutant::{HANDWRITTEN, Mutant, Mutants};
 use crate::report::wording::{advice, brief_specification, finding};
@@ -59,13 +60,17 @@ pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
     }
     session.display.print_timings(out, options.timings)?;
     print_summary(out, &report)?;
+    print_write_up(out, &session)?;
+    Ok(gate(&report, &options))
+}
+
+pub fn print_write_up(out: &mut dyn Write, session: &Session) -> std::io::Result<()> {
     print_location(
         out,
         &format!("{BOLD}Write-up{BOLD:#}   "),
         &session.out.join(explain::NAME),
         &session.display,
-    )?;
-    Ok(gate(&report, &options))
+    )
 }
 
 pub fn write_up(folder: &Path, report: &Report, mutants: &Mutants, chosen: &[usize]) -> Result<()> {

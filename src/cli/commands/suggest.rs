@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::explain::write_up;
+use super::explain::{print_write_up, write_up};
 use super::last_run::LastRun;
 use crate::cli::display::{BOLD, printable};
 use crate::cli::options::Options;
-use crate::cli::summary::print_location;
+
 use crate::execute::Verdict;
 use crate::report::wording::percent;
-use crate::report::{Entry, Report, explain};
+use crate::report::{Entry, Report};
 use crate::suggest::{self, Wishes};
 
 const BUDGET: Duration = Duration::from_secs(10 * 60);
@@ -87,12 +87,7 @@ pub fn suggest(mut given: Options, ids: &[String]) -> Result<u8> {
     session.display.print_timings(out, options.timings)?;
     print_tests(out, tests(&report).difference(&earlier).filter(|it| it.2).map(|it| &*it.0))?;
     print_outcome(out, &report, &chosen, before)?;
-    print_location(
-        out,
-        &format!("{BOLD}Write-up{BOLD:#}   "),
-        &session.out.join(explain::NAME),
-        &session.display,
-    )?;
+    print_write_up(out, &session)?;
     Ok(0)
 }
 
