@@ -16,14 +16,14 @@ use crate::project::{Project, SourceSet, TestClasses, TestJvm};
 use crate::weave::Placement;
 use crate::workspace::Sandbox;
 
-/// The two zones never have the same date. Turkish has its own letter case, and German its own numbers.
+/// The two zones never have the same date. Turkish has its own letter case, and Arabic its own digits.
 const SURROUNDINGS: [&[&str]; 3] = [
     &[],
     &["-Duser.timezone=Pacific/Kiritimati", "-Duser.language=tr", "-Duser.country=TR"],
     &[
         "-Duser.timezone=Etc/GMT+12",
-        "-Duser.language=de",
-        "-Duser.country=DE",
+        "-Duser.language=ar",
+        "-Duser.country=EG",
         "-XX:+UnlockExperimentalVMOptions",
         "-XX:hashCode=3",
     ],

@@ -177,6 +177,7 @@ static String identity(int n) { return new Object().toString() + (n | 2); }
 private final Map<String, Integer> table = new HashMap<>(Map.of(\"a\", 1, \"b\", 2));
 String order(int n) { return table.keySet().toString() + (n | 4); }
 static String locale(int n) { return String.format(\"%.1f\", (n | 8) / 16.0 + 0.01); }
+static String digits(int n) { return String.format(\"%d\", n | 128); }
 static int hangs(int n) { while (n == n) { } return n | 16; }
 static int exits(int n) { Runtime.getRuntime().halt(1); return n | 32; }
 static int level; static void set(int n) { level = n | 64; } static int level() { return level; }";
