@@ -19,6 +19,12 @@ pub fn differing_keys(original: &Account, mutated: &Account) -> Vec<String> {
     keys.filter(|key| before.get(*key) != after.get(*key) && seen.insert(*key)).cloned().collect()
 }
 
+/// Whether a value is not the same in all of some runs.
+pub fn is_noisy(key: &str, runs: &[Account]) -> bool {
+    let hash = |run: &Account| run.sightings.iter().find(|it| it.key == key).map(|it| it.hash);
+    runs.windows(2).any(|it| hash(&it[0]) != hash(&it[1]))
+}
+
 pub struct Part {
     pub key: String,
     pub path: String,

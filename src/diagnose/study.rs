@@ -4,7 +4,7 @@ use std::collections::hash_map::{Entry, HashMap};
 
 use anyhow::Result;
 
-use super::compare::{Part, differing_keys, loss, steady_difference};
+use super::compare::{Part, differing_keys, is_noisy, loss, steady_difference};
 use super::explanation::MAX_ROWS;
 use super::{Contrast, Difference, Explanation, Row};
 use crate::execute::{Detail, Lab, Test};
@@ -17,6 +17,9 @@ const LOOKS: usize = 5;
 /// A difference has to be the same in this many runs of the original and of the mutant.
 const ORIGINAL_RUNS: usize = 3;
 const MUTATED_RUNS: usize = 2;
+
+/// In a value that changes from run to run, some part repeats by chance. It takes more runs of both.
+const RUNS_AMID_NOISE: usize = 5;
 
 enum Seen {
     Nothing,
@@ -127,9 +130,9 @@ fn look(lab: &mut Lab, test: &Test, observed: &ObservedTests) -> Result<Seen> {
     for keys in keys.chunks(KEYS_PER_LOOK).take(LOOKS) {
         let (mut originals, mut mutants) = (Vec::new(), Vec::new());
         let mut difference = None;
-        for round in 0..ORIGINAL_RUNS {
+        for round in 0..RUNS_AMID_NOISE {
             for (runs, mutated) in [(&mut originals, false), (&mut mutants, true)] {
-                if !mutated || round < MUTATED_RUNS {
+                if !mutated || !(MUTATED_RUNS..ORIGINAL_RUNS).contains(&round) {
                     let Some(account) = lab.watch(test, mutated, Detail::Contents(keys))? else {
                         return Ok(FAILS);
                     };
@@ -137,7 +140,9 @@ fn look(lab: &mut Lab, test: &Test, observed: &ObservedTests) -> Result<Seen> {
                 }
             }
             difference = steady_difference(&originals, &mutants);
-            if difference.is_none() {
+            let is_settled =
+                |part: &Part| round + 1 >= ORIGINAL_RUNS && !is_noisy(&part.key, &originals);
+            if difference.as_ref().is_none_or(is_settled) {
                 break;
             }
         }

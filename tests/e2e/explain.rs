@@ -95,3 +95,12 @@ fn a_stale_run_is_redone_and_a_low_score_fails_the_gate() {
         &["so one comes first", "It is detected (killed) by `ATest#f`"],
     );
 }
+
+#[test]
+fn a_streams_table_of_identity_hashes_is_no_difference() {
+    let main = "static Object[] make(int n) { return new Object[] {new int[Math.min(n + 1, 0) * 0], new int[0], new int[0]}; }";
+    let test = "@RepeatedTest(20) void writes() throws Exception {
+java.io.ObjectOutputStream out = new java.io.ObjectOutputStream(new java.io.ByteArrayOutputStream()); out.writeObject(A.make(5)); }";
+    let report = explained(&Project::of(main, test), &["--operators", "math", "--solver", "true"]);
+    assert_eq!(mutant(&report, "n + 1", "n - 1")["stage"], "unpropagated");
+}

@@ -36,6 +36,8 @@ public final class Contents {
           "depth",
           "modCount",
           "expectedModCount",
+          "handles",
+          "subs",
           "lock",
           "writeBuffer");
 
