@@ -47,6 +47,16 @@ pub struct Options {
     #[arg(long, global = true, value_name = "EDIT")]
     #[serde(deserialize_with = "one_or_many")]
     pub mutant: Vec<String>,
+    /// Ignore mutants in and of calls to this class or package, as those of logging are; may repeat
+    #[arg(long, global = true, value_name = "NAME")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub avoid_calls_to: Vec<String>,
+    /// Test only what has changed since the merge base with this branch or commit
+    #[arg(long, global = true, value_name = "REF")]
+    pub since: Option<String>,
+    /// Test only the Kth of N parts, which `merge` joins
+    #[arg(long, global = true, value_name = "K/N")]
+    pub shard: Option<String>,
     /// Leave out the fault mutants that may cut a data dependency
     #[arg(long, global = true)]
     pub no_strong: bool,
@@ -92,6 +102,10 @@ pub struct Options {
     #[arg(long, global = true, value_name = "ARG", allow_hyphen_values = true)]
     #[serde(deserialize_with = "one_or_many")]
     pub build_arg: Vec<String>,
+    /// An argument for the tests' JVM, after the build's own; may repeat
+    #[arg(long, global = true, value_name = "ARG", allow_hyphen_values = true)]
+    #[serde(deserialize_with = "one_or_many")]
+    pub jvm_arg: Vec<String>,
     /// Which build to use, where a folder has several [default: the first of these that fits]
     #[arg(long, global = true, value_name = "TOOL")]
     pub build_tool: Option<Tool>,
@@ -235,6 +249,7 @@ impl Options {
         };
         Self {
             build_arg: self.build_arg.iter().map(hidden).collect(),
+            jvm_arg: self.jvm_arg.iter().map(hidden).collect(),
             project: None,
             out: None,
             jobs: None,
@@ -259,12 +274,14 @@ impl Options {
             keys.retain(|key, value| given.get(key).is_none() && own.get(key) != Some(value));
         }
         let options = self.overridden_by(&recorded)?;
-        match options.build_arg.iter().find(|it| it.ends_with(HIDDEN)) {
-            Some(argument) => Err(usage!(
-                "the last run had --build-arg {argument}, and reports keep no such values. Give that run's --build-arg options again"
-            )),
-            None => Ok(options),
+        for (name, values) in [("build-arg", &options.build_arg), ("jvm-arg", &options.jvm_arg)] {
+            if let Some(argument) = values.iter().find(|it| it.ends_with(HIDDEN)) {
+                return Err(usage!(
+                    "the last run had --{name} {argument}, and reports keep no such values. Give that run's --{name} options again"
+                ));
+            }
         }
+        Ok(options)
     }
 
     pub fn budget(&self) -> Result<Option<Duration>> {

@@ -73,6 +73,7 @@ impl Session {
             integration: options.integration_tests,
             tasks: &options.test_task,
             filter,
+            flags: &options.jvm_arg,
         };
         let loader = Loader {
             helpers: &helpers,

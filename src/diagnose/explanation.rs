@@ -1,5 +1,6 @@
 //! What observing a mutant showed.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::execute::Stage;
@@ -7,7 +8,7 @@ use crate::execute::Stage;
 /// More rows would say nothing new.
 pub(super) const MAX_ROWS: usize = 10;
 
-#[derive(Serialize, Deserialize, Default, Clone)]
+#[derive(Serialize, Deserialize, JsonSchema, Default, Clone)]
 pub struct Explanation {
     /// The tests that got furthest. All reach the mutant, or see state that it made.
     pub tests: Vec<Row>,
@@ -23,7 +24,7 @@ pub struct Explanation {
 }
 
 /// None stands for not known.
-#[derive(Serialize, Deserialize, Clone)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone)]
 pub struct Row {
     pub test: String,
     pub infected: Option<bool>,
@@ -31,7 +32,7 @@ pub struct Row {
     pub revealed: bool,
 }
 
-#[derive(Serialize, Deserialize, Clone)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone)]
 pub struct Difference {
     pub test: String,
     /// `file:line`, or none for static state at the end of the test.
@@ -41,14 +42,14 @@ pub struct Difference {
 }
 
 /// A value without the mutant and with it.
-#[derive(Serialize, Deserialize, Clone)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone)]
 pub struct Contrast {
     pub expression: String,
     pub original: String,
     pub mutated: String,
 }
 
-#[derive(Serialize, Deserialize, Clone)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone)]
 #[serde(rename_all = "snake_case")]
 pub enum Loss {
     /// The difference does not outlive this `Class#method`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Contrast;
@@ -15,7 +16,7 @@ use crate::syntax::Node;
 pub type Values = BTreeMap<String, String>;
 
 /// Each condition is a Java expression, and takes those before it for granted.
-#[derive(Serialize, Deserialize, Clone)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone)]
 pub struct Specification {
     pub reach: String,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -157,15 +157,18 @@ impl<'p> Judge<'_, 'p> {
             None => (Verdict::Survived, None),
         };
         let names = |units: &mut dyn Iterator<Item = UnitId>| {
-            Vec::from_iter(
-                units.map(|it| self.suite.units[it].name.clone()).collect::<BTreeSet<_>>(),
-            )
+            units.map(|it| &self.suite.units[it].name).collect::<BTreeSet<_>>()
         };
-        let reached = case.plan.reached.iter().filter(|_| self.context.settings.matrix);
+        let is_matrix = self.context.settings.matrix;
+        let reached = case.plan.reached.iter().filter(|_| is_matrix || !verdict.is_detected());
+        let reached = names(&mut reached.flat_map(|it| self.suite.methods(it.0)));
+        let killers = names(&mut case.detections.iter().map(|it| it.unit));
+        let named = if is_matrix { reached.len() } else { Outcome::TESTS_NAMED };
         Outcome {
             stage: case.plan.stage,
-            killed_by: names(&mut case.detections.iter().map(|it| it.unit)),
-            reached_by: names(&mut reached.flat_map(|it| self.suite.methods(it.0))),
+            killed_by: killers.into_iter().cloned().collect(),
+            reaching_tests: reached.len(),
+            reached_by: reached.into_iter().take(named).cloned().collect(),
             ..Outcome::of(verdict, reason.map(str::to_owned))
         }
     }

@@ -1,8 +1,9 @@
 //! What became of a mutant.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Serialize, Deserialize, Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, PartialEq, Eq, Debug)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Killed,
@@ -24,7 +25,9 @@ impl Verdict {
 }
 
 /// How far the tests got with a survivor, in order.
-#[derive(Serialize, Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(
+    Serialize, Deserialize, JsonSchema, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
     Unreached,
@@ -48,19 +51,24 @@ pub struct Outcome {
     pub verdict: Verdict,
     pub stage: Stage,
     pub killed_by: Vec<String>,
-    /// Only for a kill matrix.
+    /// All of them only for a kill matrix.
     pub reached_by: Vec<String>,
+    pub reaching_tests: usize,
     /// Never a test's own message, which may hold a secret.
     pub reason: Option<String>,
 }
 
 impl Outcome {
+    /// How many of the tests that reach a survivor are named.
+    pub const TESTS_NAMED: usize = 5;
+
     pub fn of(verdict: Verdict, reason: Option<String>) -> Self {
         Self {
             verdict,
             stage: Stage::Unreached,
             killed_by: Vec::new(),
             reached_by: Vec::new(),
+            reaching_tests: 0,
             reason,
         }
     }
@@ -73,11 +81,12 @@ impl Outcome {
         self.stage = self.stage.max(other.stage);
         self.killed_by.extend(other.killed_by);
         self.reached_by.extend(other.reached_by);
+        self.reaching_tests += other.reaching_tests;
     }
 }
 
 /// A test that judged no mutant.
-#[derive(Serialize, Deserialize, Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub struct LeftOut {
     pub name: String,
     /// The JUnit Platform's unique id.

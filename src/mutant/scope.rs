@@ -1,12 +1,13 @@
 //! The main sources that are never mutated, and the mutants that only another compiler could judge.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::dependents::{changed_constant, constants_from, texts};
 use super::{File, Mutant};
 use crate::project::{Module, Project};
 
-#[derive(Serialize, Deserialize, Clone)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone)]
 pub struct NotMutated {
     pub file: String,
     pub reason: String,

@@ -33,6 +33,8 @@ pub struct TestChoice<'a> {
     /// Gradle's test tasks, in place of `test`.
     pub tasks: &'a [String],
     pub filter: Filter,
+    /// For the tests' JVMs, after the build's own.
+    pub flags: &'a [String],
 }
 
 impl Loader<'_> {
@@ -52,6 +54,7 @@ impl Loader<'_> {
         look_into_own_jars(&mut project);
         for jvm in project.modules.iter_mut().flat_map(|module| &mut module.tests) {
             jvm.platform.filters.extend(self.tests.iter().map(|it| it.filter.clone()));
+            jvm.flags.extend(self.tests.iter().flat_map(|it| it.flags).cloned());
         }
         Ok(project)
     }

@@ -5,20 +5,21 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Summary;
 use crate::diagnose::{Diagnosis, Explanation, Specification};
-use crate::execute::{Findings, LeftOut, Stage, Verdict};
+use crate::execute::{Findings, LeftOut, Outcome, Stage, Verdict};
 use crate::fault::usage;
 use crate::mutant::{Mutants, NotMutated, find_id, unknown_id};
 
-use crate::suggest::{Outcome, Suggestion};
+use crate::suggest::{self, Suggestion};
 
 const FORMAT: u32 = 1;
 const NAME: &str = "report.json";
 
-#[derive(Serialize, Deserialize, Default)]
+#[derive(Serialize, Deserialize, JsonSchema, Default)]
 pub struct Report {
     pub format: u32,
     /// The options that decide which mutants and tests there are, by their keys in `peaberry.toml`.
@@ -27,6 +28,14 @@ pub struct Report {
     /// A hash of the project's files, by which a stale report is known.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub fingerprint: String,
+    /// Where the project lies in its git repository, with a closing slash. Empty at the top.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub folder: String,
+    /// The commit with which `--since` compared the project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub merge_base: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sample: Option<Sample>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,17 +57,37 @@ pub struct Report {
     pub mutants: Vec<Entry>,
 }
 
-#[derive(Serialize, Deserialize, Clone, Copy)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy)]
 pub struct Sample {
     pub size: usize,
     pub population: usize,
 }
 
-#[derive(Serialize, Deserialize, Clone)]
+/// Which part of a run this is.
+#[derive(Serialize, Deserialize, JsonSchema, Clone)]
+pub struct Shard {
+    /// From 1.
+    pub number: usize,
+    pub count: usize,
+    /// A hash that the shards of one run share.
+    pub run: String,
+    /// Where each of its mutants stands among those of the whole run.
+    pub places: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone)]
 pub struct Entry {
     pub id: String,
     pub file: String,
     pub line: usize,
+    /// Columns start at 1 and count UTF-16 units.
+    #[serde(default)]
+    pub column: usize,
+    #[serde(default)]
+    pub end_line: usize,
+    /// Just past the last character.
+    #[serde(default)]
+    pub end_column: usize,
     pub start: usize,
     pub end: usize,
     pub original: String,
@@ -78,6 +107,12 @@ pub struct Entry {
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub killed_by: Option<Vec<String>>,
+    /// For a survivor, the first of the tests that reach it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reached_by: Vec<String>,
+    /// How many tests reach a survivor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reaching_tests: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub specification: Option<Specification>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,12 +124,12 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn settle(&mut self, outcome: Outcome) {
+    pub fn settle(&mut self, outcome: suggest::Outcome) {
         self.no_test_because = None;
         match outcome {
-            Outcome::Killed(suggestion) => self.suggestion = Some(suggestion),
-            Outcome::Equivalent(argument) => self.record(Diagnosis::Equivalent(argument)),
-            Outcome::Left(why) => self.no_test_because = Some(why.into()),
+            suggest::Outcome::Killed(suggestion) => self.suggestion = Some(suggestion),
+            suggest::Outcome::Equivalent(argument) => self.record(Diagnosis::Equivalent(argument)),
+            suggest::Outcome::Left(why) => self.no_test_because = Some(why.into()),
         }
     }
 
@@ -123,6 +158,9 @@ impl Report {
                 id: mutant.id.clone(),
                 file: file.name.clone(),
                 line: source.line_of(edit.span.start),
+                column: source.column_of(edit.span.start),
+                end_line: source.line_of(edit.span.end),
+                end_column: source.column_of(edit.span.end),
                 start: source.stored_offset(edit.span.start),
                 end: source.stored_offset(edit.span.end),
                 original: source.text[edit.span.clone()].to_owned(),
@@ -137,6 +175,8 @@ impl Report {
                 stage: None,
                 reason: mutant.ignored.clone(),
                 killed_by: None,
+                reached_by: Vec::new(),
+                reaching_tests: None,
                 specification: None,
                 explanation: None,
                 suggestion: None,
@@ -171,6 +211,10 @@ impl Report {
             entry.stage = (outcome.verdict == Verdict::Survived).then_some(outcome.stage);
             entry.reason = outcome.reason.clone();
             entry.killed_by = Some(outcome.killed_by.clone());
+            entry.reached_by = entry.stage.map_or(Vec::new(), |_| {
+                outcome.reached_by.iter().take(Outcome::TESTS_NAMED).cloned().collect()
+            });
+            entry.reaching_tests = entry.stage.map(|_| outcome.reaching_tests);
         }
         self.flaky_tests = findings.flaky.iter().cloned().collect();
         self.failing_tests = findings.failing.iter().cloned().collect();

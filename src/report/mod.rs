@@ -5,6 +5,7 @@ mod json;
 pub mod matrix;
 pub mod patch;
 mod score;
+pub mod sources;
 pub mod wording;
 
 use std::io::{BufWriter, Write};
@@ -15,6 +16,13 @@ use anyhow::{Context, Result};
 
 pub use json::{Entry, Report, Sample};
 pub use score::Summary;
+pub use sources::Sources;
+
+/// Writes the record and every form of it.
+pub fn publish(folder: &Path, report: &Report, sources: &Sources) -> Result<()> {
+    sources::save(folder, sources)?;
+    report.save(folder)
+}
 
 /// A reader sees the old file or the new one, never a part, whatever stops the writing.
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Counts and scores.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Sample};
@@ -9,7 +10,7 @@ use crate::execute::{Stage, Verdict};
 const Z: f64 = 1.959_964;
 
 /// Scores are in percent, and absent where there is nothing to divide by.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Summary {
     pub killed: usize,
     pub timeout: usize,

@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::execute::{self, Context};
@@ -39,7 +40,7 @@ pub struct Wishes<'a> {
 }
 
 /// A test that has been seen to kill a mutant.
-#[derive(Serialize, Deserialize, Clone)]
+#[derive(Serialize, Deserialize, JsonSchema, Clone)]
 pub struct Suggestion {
     /// `Class#method`
     pub test: String,

@@ -42,6 +42,11 @@ impl Source {
         self.line_starts.partition_point(|start| *start <= offset)
     }
 
+    /// Counted from 1, in UTF-16 units.
+    pub fn column_of(&self, offset: usize) -> usize {
+        self.text[self.line_span(self.line_of(offset)).start..offset].encode_utf16().count() + 1
+    }
+
     pub fn line_count(&self) -> usize {
         self.line_starts.len()
     }

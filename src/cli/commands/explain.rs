@@ -15,7 +15,7 @@ use crate::diagnose;
 use crate::execute::Verdict;
 use crate::mutant::{HANDWRITTEN, Mutant, Mutants};
 use crate::report::wording::{advice, brief_specification, finding};
-use crate::report::{Entry, Report, explain, patch};
+use crate::report::{Entry, Report, explain, patch, publish, sources};
 
 pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
     let LastRun { session, options, mutants, mut report } = LastRun::open(&given)?;
@@ -41,7 +41,6 @@ pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
         report.mutants[index].record(diagnosis);
     }
     report.summarise();
-    report.save(&session.out)?;
     write_up(&session.out, &report, &mutants, &chosen)?;
     session.display.clear();
 
@@ -73,7 +72,9 @@ pub fn print_write_up(out: &mut dyn Write, session: &Session) -> std::io::Result
     )
 }
 
+/// Also brings the other reports up to date.
 pub fn write_up(folder: &Path, report: &Report, mutants: &Mutants, chosen: &[usize]) -> Result<()> {
+    publish(folder, report, &sources::of(mutants))?;
     let explained: Vec<_> =
         chosen.iter().map(|it| (&report.mutants[*it], diff(mutants, &mutants.all[*it]))).collect();
     explain::save(folder, report, &explained)

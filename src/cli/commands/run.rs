@@ -12,7 +12,7 @@ use crate::cli::survivors::print_survivors;
 use crate::execute::{self, Findings, Verdict};
 use crate::fault::OUR_FAULT;
 use crate::mutant::Mutants;
-use crate::report::{Report, explain, matrix};
+use crate::report::{Report, explain, matrix, publish, sources};
 
 const IDLE_TESTS_SHOWN: usize = 10;
 
@@ -81,7 +81,7 @@ pub fn test_and_save(
     report.fingerprint = session.project.fingerprint();
     let findings = execute::run(&session.context(mutants, &settings))?;
     report.add_findings(&findings);
-    report.save(&session.out)?;
+    publish(&session.out, &report, &sources::of(mutants))?;
     // An earlier write-up would not match the new report.
     let _ = std::fs::remove_file(session.out.join(explain::NAME));
     if options.matrix {
