@@ -3,6 +3,9 @@
 pub mod cli;
 pub mod operators;
 
+mod bytecode;
+mod cache;
+mod changes;
 mod diagnose;
 mod execute;
 mod fault;

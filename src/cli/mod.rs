@@ -1,5 +1,6 @@
 //! Arguments, configuration, exit statuses and the terminal.
 
+mod choice;
 mod commands;
 mod display;
 mod options;
@@ -75,6 +76,11 @@ enum Command {
         #[arg(long, conflicts_with = "ids")]
         proofs: bool,
     },
+    /// Joins the output folders of shards into --out
+    Merge {
+        #[arg(required = true, value_name = "DIR")]
+        folders: Vec<std::path::PathBuf>,
+    },
 }
 
 #[derive(ValueEnum, Clone, Copy, Default)]
@@ -122,5 +128,6 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<u8> {
         Command::Suggest { ids } => commands::suggest(options, &ids),
         Command::Verify { proofs: true, .. } => commands::challenge(options),
         Command::Verify { ids, .. } => commands::verify(options, &ids),
+        Command::Merge { folders } => commands::merge(options, &folders),
     }
 }

@@ -133,10 +133,10 @@ pub struct Options {
     /// How many JVMs run tests at once [default: one for each core, as memory allows]
     #[arg(long, short, global = true, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// Where Peaberry keeps its compiled Java code [default: the user's cache folder]
+    /// Where Peaberry keeps what it has learnt, and its compiled Java code [default: the user's cache folder]
     #[arg(long, global = true, value_name = "DIR")]
     pub cache_dir: Option<PathBuf>,
-    /// Reuse nothing learnt about this project
+    /// Reuse nothing learnt about this project, and keep nothing
     #[arg(long, global = true)]
     pub no_cache: bool,
     /// Test the mutants in a shuffled order, on which no verdict may depend
@@ -167,7 +167,7 @@ fn text_or_number<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>,
 
 impl Options {
     /// Adds the project's configuration to the arguments, and makes all paths absolute.
-    pub fn resolve(self) -> Result<Self> {
+    pub fn configured(self) -> Result<Self> {
         let given = self.anchored(&std::env::current_dir()?);
         let folder = existing(given.project.as_deref().unwrap_or(Path::new(".")))?;
         let path = folder.join(FILE);
@@ -188,6 +188,12 @@ impl Options {
         if options.min_score.is_some_and(|it| !(0.0..=100.0).contains(&it)) {
             return Err(usage!("`min-score` is a percentage, so it lies between 0 and 100"));
         }
+        Ok(options)
+    }
+
+    /// The same for a command that needs a project.
+    pub fn resolve(self) -> Result<Self> {
+        let options = self.configured()?;
         let allow_write = options
             .allow_write
             .iter()
@@ -264,6 +270,21 @@ impl Options {
             ..self.clone()
         }
         .to_json()
+    }
+
+    /// The options by which two models of one build differ.
+    pub fn bearing_on_the_build(&self, with_tests: bool) -> String {
+        let filters =
+            [&self.include_test, &self.exclude_test, &self.include_tag, &self.exclude_tag];
+        let tests =
+            with_tests.then_some((filters, self.integration_tests, &self.test_task, &self.jvm_arg));
+        format!("{:?}", (tests, &self.build_arg, self.build_tool, &self.classpath, &self.encoding))
+    }
+
+    /// The recorded options, without those that may differ between the machines of one run.
+    pub fn shared_by_shards(&self) -> Value {
+        let (classpath, allow_write, mutant) = Default::default();
+        Self { shard: None, since: None, classpath, allow_write, mutant, ..self.clone() }.recorded()
     }
 
     /// With the options of an earlier run, but for those in `given`.

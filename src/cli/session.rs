@@ -1,17 +1,17 @@
 //! A project opened for one command: built, locked, and with its scratch folder and compilers.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::display::Display;
 use super::options::Options;
+use crate::cache::{Cache, Model};
 use crate::execute::{Context, Settings};
 use crate::fault::{project_fault, usage};
 use crate::jvm::{Helpers, Jdk, SolverCommand, Z3};
-use crate::mutant::{self, Mutants, Patterns, Wanted};
-use crate::operators::{Selection, Set};
+use crate::mutant::{self, Mutants, Wanted};
 use crate::progress::Progress;
 use crate::project::{self, Filter, Loader, Project, TestChoice, Tool};
 use crate::report::Report;
@@ -26,23 +26,6 @@ pub struct Session {
     helpers: Helpers,
     scratch: Scratch,
     _lock: File,
-}
-
-/// Checks the options that choose mutants, which needs no build.
-pub fn wanted(options: &Options) -> Result<Wanted> {
-    let selection = match (options.operators.is_empty(), options.mutant.is_empty()) {
-        (false, _) => Selection::parse(&options.operators)?,
-        (true, true) => Selection::parse(&[Set::Default.name()])?,
-        (true, false) => Selection::default(),
-    };
-    Ok(Wanted {
-        selection,
-        targets: Patterns::parse(&options.target, options.root())?,
-        excluded: Patterns::parse(&options.exclude, options.root())?,
-        handwritten: options.mutant.clone(),
-        without_strong: options.no_strong,
-        sample: options.sample.map(|size| (size.get(), options.seed.unwrap_or(0))),
-    })
 }
 
 /// The last report, where it can be found without asking the build for its folder.
@@ -85,39 +68,51 @@ impl Session {
         };
 
         display.phase("Building");
-        let project = std::thread::scope(|scope| {
-            // A fault of the compiler's shows again, with its message, when it is needed.
-            scope.spawn(|| (build.tool != Tool::None).then(|| compilers.warm_up(&jdk).ok()));
-            loader.load(&build)
-        })?;
-        let out = options.out.clone().unwrap_or_else(|| project.build_directory.join("peaberry"));
-        let session = Self { project, display, out, compilers, helpers, scratch, _lock: lock };
-        if !session.project.is_built {
-            session.compile_plain_folder()?;
-        }
-        Ok(session)
-    }
-
-    fn compile_plain_folder(&self) -> Result<()> {
-        for module in &self.project.modules {
-            project::copy_resources(module)?;
-            for set in module.source_sets() {
-                let errors =
-                    self.compilers.compile(&Job::of_files(set, &set.files), &set.classes)?;
-                if !errors.is_empty() {
-                    return Err(project_fault!(
-                        "the sources do not compile. Fix these errors, or give the libraries that they need with --classpath:\n{}",
-                        Diagnostic::summary(&errors)
-                    ));
+        // Gradle's scripts can read anything, so only Gradle knows whether they must run again.
+        let model = (!options.no_cache && build.tool != Tool::Gradle).then(|| {
+            let own: Vec<_> = options.out.as_deref().into_iter().chain([helpers.cache()]).collect();
+            Model::of(&build, &options.bearing_on_the_build(needs_tests), helpers.cache(), &own)
+        });
+        let recalled =
+            model.as_ref().map(|it| it.recall(&compilers, &scratch.path().join("newer")));
+        let project = match recalled.transpose()?.flatten() {
+            Some(project) => project,
+            None => {
+                let project = std::thread::scope(|scope| {
+                    // A fault of the compiler's shows again, with its message, when it is needed.
+                    scope
+                        .spawn(|| (build.tool != Tool::None).then(|| compilers.warm_up(&jdk).ok()));
+                    loader.load(&build)
+                })?;
+                if !project.is_built {
+                    compile_plain_folder(&project, &compilers)?;
                 }
+                model.map(|it| it.keep(&project));
+                project
             }
-        }
-        Ok(())
+        };
+        let out = options.out.clone().unwrap_or_else(|| project.build_directory.join("peaberry"));
+        Ok(Self { project, display, out, compilers, helpers, scratch, _lock: lock })
     }
 
-    pub fn mutants(&self, wanted: &Wanted) -> Result<Mutants> {
+    pub fn mutants(&self, wanted: &Wanted, may_matter: &dyn Fn(&Path) -> bool) -> Result<Mutants> {
         self.display.phase("Finding mutants");
-        mutant::collect(&self.project, wanted, &self.compilers, self.scratch.path(), &self.display)
+        let Self { project, compilers, scratch, display, .. } = self;
+        mutant::collect(project, (wanted, may_matter), compilers, scratch.path(), display)
+    }
+
+    pub fn cache<'a>(
+        &'a self,
+        options: &Options,
+        mutants: &'a Mutants,
+    ) -> Result<Option<Cache<'a>>> {
+        let settings =
+            format!("{:?}", (options.matrix, options.skip_failing_tests, &options.allow_write));
+        let open = || {
+            self.display.phase("Reading the cache");
+            Cache::open(self.helpers.cache(), (&self.project, mutants), &settings, &self.display)
+        };
+        (!options.no_cache).then(open).transpose()
     }
 
     /// The outer error is the user's mistake. With the inner one, work goes on without a solver.
@@ -156,4 +151,20 @@ impl Session {
         let Self { project, compilers, helpers, scratch, display, .. } = self;
         Context { project, mutants, compilers, helpers, scratch, progress: display, settings }
     }
+}
+
+fn compile_plain_folder(project: &Project, compilers: &Compilers) -> Result<()> {
+    for module in &project.modules {
+        project::copy_resources(module)?;
+        for set in module.source_sets() {
+            let errors = compilers.compile(&Job::of_files(set, &set.files), &set.classes)?;
+            if !errors.is_empty() {
+                return Err(project_fault!(
+                    "the sources do not compile. Fix these errors, or give the libraries that they need with --classpath:\n{}",
+                    Diagnostic::summary(&errors)
+                ));
+            }
+        }
+    }
+    Ok(())
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use super::display::{self, BOLD, Display, printable};
 use super::options::Options;
-use crate::execute::Stage;
+use crate::execute::{Stage, Verdict};
+use crate::fault::OUR_FAULT;
 use crate::report::Report;
 use crate::report::wording::percent;
 
@@ -57,6 +58,14 @@ pub fn print_summary(out: &mut dyn Write, report: &Report) -> Result<()> {
         .try_for_each(|class| writeln!(out, "Run while no other test ran: {}", printable(class)))?;
     print_not_mutated(out, report)?;
     print_modules(out, report)?;
+    if let Some(commit) = &report.merge_base {
+        let is_empty = report.mutants.is_empty() && report.shard.is_none();
+        let finding = if is_empty { ", and they have no mutants" } else { "" };
+        writeln!(out, "{BOLD}Changes{BOLD:#}     since {:.12}{finding}", printable(commit))?;
+    }
+    if let Some(it) = &report.shard {
+        writeln!(out, "{BOLD}Shard{BOLD:#}       {} of {}", it.number, it.count)?;
+    }
     let at = |stage| report.mutants.iter().filter(|it| it.stage == Some(stage)).count();
     let listed = |counts: &[(usize, &str)]| {
         counts
@@ -123,9 +132,25 @@ pub fn print_location(
     writeln!(out, "{label} {shown}, after {:.1} s", display.elapsed().as_secs_f64())
 }
 
-/// The exit status that `--min-score` calls for. With no score, nothing falls short.
+/// Names the mutants that have no verdict, and gives a run's exit status.
+pub fn conclude(report: &Report, options: &Options) -> u8 {
+    let errors: Vec<_> =
+        report.mutants.iter().filter(|it| it.verdict == Some(Verdict::Error)).collect();
+    for it in &errors {
+        let reason = it.reason.as_deref().unwrap_or_default();
+        display::error(&format!(
+            "mutant {} at {}:{} has no verdict: {reason}",
+            it.id, it.file, it.line
+        ));
+    }
+    if errors.is_empty() { gate(report, options) } else { OUR_FAULT }
+}
+
+/// The exit status that `--min-score` calls for. With no score nothing falls short, and shards are
+/// judged once they are merged.
 pub fn gate(report: &Report, options: &Options) -> u8 {
-    let score = report.summary.as_ref().and_then(|it| it.score);
+    let is_whole = report.shard.as_ref().is_none_or(|it| it.count == 1);
+    let score = report.summary.as_ref().and_then(|it| it.score).filter(|_| is_whole);
     let missed = options.min_score.filter(|least| score.is_some_and(|score| score < *least));
     if let Some(least) = missed {
         display::error(&format!(

@@ -85,7 +85,7 @@ pub fn establish(context: &Context, station: &mut Station) -> Result<Baseline> {
     Ok(Baseline { suite, knowledge, doubtful })
 }
 
-fn probe(
+pub fn probe(
     names: &[String],
     knowledge: &Knowledge,
     limit: impl Fn(usize) -> std::time::Duration,

@@ -9,9 +9,11 @@ use super::launch::Launch;
 use super::pool::{Pool, Work};
 use super::station::Floor;
 use super::worker::Blueprint;
+use crate::bytecode::Code;
 use crate::jvm::confinement_is_enforced;
 use crate::project::files_below;
-use crate::weave::{ObservedTests, Placement, hook_initialisers};
+use crate::weave::{ObservedTests, Placement, hook_classes};
+use crate::workspace::install_file;
 
 /// What is to be done with mutants once a module's tests have passed without them.
 pub(super) trait Errand {
@@ -19,6 +21,11 @@ pub(super) trait Errand {
 
     fn is_done_with(&self, _mutant: usize) -> bool {
         false
+    }
+
+    /// The numbers of the project's methods, if it needs to know which of them run.
+    fn code(&self) -> Option<&Code> {
+        None
     }
 
     /// Whether some suite has to run even if none can see a mutant.
@@ -66,9 +73,8 @@ pub(super) fn for_each_suite(
             // In the order of the class path, which decides between classes of one name.
             let folders: Vec<_> =
                 jvm.class_path.iter().filter(|it| class_folders.contains(it)).cloned().collect();
-            let classes = hook_initialisers(
-                &folders.iter().map(|it| master.path_of(it)).collect::<Vec<_>>(),
-            )?;
+            let copies: Vec<_> = folders.iter().map(|it| master.path_of(it)).collect();
+            let classes = hook_classes(&copies, errand.code())?;
             let blueprint = Blueprint {
                 launch: Launch::new(context, jvm)?,
                 layout: &build.layout,
@@ -88,11 +94,7 @@ pub(super) fn for_each_suite(
 /// Puts woven classes in place of the project's own, in the copy.
 fn install(woven: &Path, folder: &Path) -> Result<()> {
     for class in files_below(woven, "class") {
-        let target = folder.join(class.strip_prefix(woven)?);
-        std::fs::create_dir_all(target.parent().expect("it is in a folder"))?;
-        // The copy keeps the permissions of the project's file, which may forbid writing.
-        let _ = std::fs::remove_file(&target);
-        std::fs::copy(class, target)?;
+        install_file(&class, &folder.join(class.strip_prefix(woven)?))?;
     }
     Ok(())
 }

@@ -3,24 +3,44 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::engine::{Errand, for_each_suite};
 use super::pool::{Pool, Work};
+use super::reuse::Recall;
 use super::{Context, LeftOut, Outcome, Settings, Verdict};
+use crate::bytecode::Code;
+use crate::cache::Cache;
 use crate::fault::project_fault;
 
 #[derive(Default)]
 pub struct Findings {
     /// By the mutant's index.
     pub outcomes: Vec<Outcome>,
-    pub tests: BTreeSet<String>,
+    pub tests: Tests,
+    /// The mutants with a verdict from the cache, and for which no test ran.
+    pub reused: usize,
+}
+
+#[derive(Serialize, Deserialize, Default, Clone)]
+pub struct Tests {
+    pub passing: BTreeSet<String>,
     pub flaky: BTreeSet<LeftOut>,
     pub failing: BTreeSet<LeftOut>,
     /// Test classes that had to run while no other did.
     pub serial: BTreeSet<String>,
 }
 
-pub fn run(context: &Context) -> Result<Findings> {
+impl Tests {
+    fn extend(&mut self, other: Self) {
+        self.passing.extend(other.passing);
+        self.flaky.extend(other.flaky);
+        self.failing.extend(other.failing);
+        self.serial.extend(other.serial);
+    }
+}
+
+pub fn run<'a>(context: &Context, cache: Option<&'a Cache<'a>>) -> Result<Findings> {
     let mutants = &context.mutants.all;
     let start = |ignored: &Option<String>| {
         Outcome::of(
@@ -29,60 +49,90 @@ pub fn run(context: &Context) -> Result<Findings> {
         )
     };
     let outcomes = mutants.iter().map(|mutant| start(&mutant.ignored)).collect();
-    let mut judging = Judging {
-        settings: context.settings,
-        findings: Findings { outcomes, ..Findings::default() },
-    };
-    let pending = (0..mutants.len()).filter(|index| mutants[*index].ignored.is_none()).collect();
-    for_each_suite(context, pending, None, &mut judging)?;
-    let findings = judging.findings;
-    if findings.tests.is_empty() {
-        let names = findings.flaky.iter().chain(&findings.failing);
+    let mut findings = Findings { outcomes, ..Findings::default() };
+    let mut pending: BTreeSet<_> =
+        (0..mutants.len()).filter(|index| mutants[*index].ignored.is_none()).collect();
+    for (tests, outcomes) in cache.iter().flat_map(|it| it.settled()) {
+        findings.tests.extend(tests.clone());
+        for (mutant, outcome) in outcomes.into_iter().filter(|it| pending.remove(&it.0)) {
+            findings.outcomes[mutant] = outcome.clone();
+            findings.reused += 1;
+        }
+    }
+    if pending.is_empty() && (findings.reused > 0 || context.mutants.is_a_part) {
+        return Ok(findings);
+    }
+
+    let mut judging =
+        Judging { settings: context.settings, cache, findings, reused: BTreeMap::new() };
+    for_each_suite(context, pending.iter().copied().collect(), None, &mut judging)?;
+    let Judging { mut findings, reused, .. } = judging;
+    if findings.tests.passing.is_empty() {
+        let names = findings.tests.flaky.iter().chain(&findings.tests.failing);
         let left_out: String =
             names.map(|it| format!("\n  left out as flaky or failing: {}", it.name)).collect();
         return Err(project_fault!(
             "no test ran and passed, so no mutant can be judged. Add tests, or check that the build runs them{left_out}"
         ));
     }
+    findings.reused += reused.values().filter(|it| **it).count();
+    if let Some(cache) = cache {
+        let outcomes = pending.iter().map(|it| (*it, &findings.outcomes[*it]));
+        cache.keep_settled(&findings.tests, outcomes.filter(|it| it.1.verdict != Verdict::Error));
+    }
     Ok(findings)
 }
 
-struct Judging<'a> {
+struct Judging<'a, 'c> {
     settings: &'a Settings,
+    cache: Option<&'c Cache<'c>>,
     findings: Findings,
+    /// For each mutant that needs tests, whether the cache has spared them all.
+    reused: BTreeMap<usize, bool>,
 }
 
-impl Errand for Judging<'_> {
+impl Errand for Judging<'_, '_> {
     fn run(&mut self, pool: &mut Pool, mut work: Work) -> Result<()> {
-        let findings = &mut self.findings;
+        let Findings { tests, outcomes: all, .. } = &mut self.findings;
         if let Some(seed) = self.settings.shuffle {
             fastrand::Rng::with_seed(seed).shuffle(&mut work);
         }
+        let recall = self.cache.map(|cache| Recall::new(cache, pool));
         let mut outcomes = BTreeMap::new();
         while !work.is_empty() {
             outcomes.extend(pool.share("Testing mutants", &work, |judge, mutant, placement| {
-                judge.judge(mutant, placement)
+                let mut case = judge.open_case(mutant, placement);
+                Ok(match &recall {
+                    _ if case.plan.suspects.is_empty() => (judge.outcome(&case), None),
+                    Some(recall) => match recall.find(judge, &case, mutant) {
+                        Some(outcome) => (outcome, Some(true)),
+                        None => (recall.decide(judge, &mut case, mutant, placement)?, Some(false)),
+                    },
+                    None => (judge.decide(&mut case, mutant, placement)?, None),
+                })
             })?);
             // A test may turn out to be flaky only after it has been credited with kills.
-            let newly_flaky: Vec<_> = left_out(&pool.knowledge().flaky)
-                .filter(|it| !findings.flaky.contains(it))
-                .collect();
+            let newly_flaky: Vec<_> =
+                left_out(&pool.knowledge().flaky).filter(|it| !tests.flaky.contains(it)).collect();
             work.retain(|(mutant, _)| {
-                newly_flaky.iter().any(|it| outcomes[mutant].killed_by.contains(&it.name))
+                newly_flaky.iter().any(|it| outcomes[mutant].0.killed_by.contains(&it.name))
             });
-            findings.flaky.extend(newly_flaky);
+            tests.flaky.extend(newly_flaky);
         }
-        outcomes.into_iter().for_each(|(mutant, outcome)| findings.outcomes[mutant].merge(outcome));
+        for (mutant, (outcome, is_reused)) in outcomes {
+            all[mutant].merge(outcome);
+            is_reused.iter().for_each(|it| *self.reused.entry(mutant).or_insert(true) &= it);
+        }
 
         let (suite, knowledge) = (&pool.suite, pool.knowledge());
-        findings.flaky.extend(left_out(&knowledge.flaky));
-        findings.failing.extend(left_out(&knowledge.failing));
-        findings
-            .serial
-            .extend(knowledge.serial.iter().map(|class| suite.units[*class].name.clone()));
-        let tests =
+        let passing =
             suite.units.iter().filter(|it| !it.id.is_empty() && !knowledge.is_left_out(&it.id));
-        findings.tests.extend(tests.map(|it| it.name.clone()));
+        tests.extend(Tests {
+            passing: passing.map(|it| it.name.clone()).collect(),
+            flaky: left_out(&knowledge.flaky).collect(),
+            failing: left_out(&knowledge.failing).collect(),
+            serial: knowledge.serial.iter().map(|it| suite.units[*it].name.clone()).collect(),
+        });
         Ok(())
     }
 
@@ -90,8 +140,12 @@ impl Errand for Judging<'_> {
         !self.settings.matrix && self.findings.outcomes[mutant].verdict.is_detected()
     }
 
+    fn code(&self) -> Option<&Code> {
+        self.cache.map(Cache::code)
+    }
+
     fn lacks_tests(&self) -> bool {
-        self.findings.tests.is_empty()
+        self.findings.tests.passing.is_empty()
     }
 }
 

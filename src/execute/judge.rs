@@ -104,16 +104,20 @@ impl<'p> Judge<'_, 'p> {
         Ok(true)
     }
 
-    pub fn judge(&mut self, index: usize, placement: Placement) -> Result<Outcome> {
+    pub fn decide(
+        &mut self,
+        case: &mut Case,
+        index: usize,
+        placement: Placement,
+    ) -> Result<Outcome> {
         let (mutant, progress) = (&self.context.mutants.all[index], self.context.progress);
-        let mut case = self.open_case(index, placement);
-        if !self.arm(&mut case, index, placement)? {
+        if !self.arm(case, index, placement)? {
             return Ok(Outcome::of(Verdict::Error, Some("it does not compile".into())));
         }
         if !case.plan.suspects.is_empty() {
-            let is_settled = !case.plan.needs_fresh_state && self.try_warm(&mut case)?;
-            if !is_settled && !self.is_done(&case) {
-                self.try_fresh(&mut case, mutant.file)?;
+            let is_settled = !case.plan.needs_fresh_state && self.try_warm(case)?;
+            if !is_settled && !self.is_done(case) {
+                self.try_fresh(case, mutant.file)?;
             }
         }
         case.detections.iter().for_each(|it| self.knowledge().credit(case.member, it.unit));
@@ -129,7 +133,7 @@ impl<'p> Judge<'_, 'p> {
         !self.context.settings.matrix && !case.detections.is_empty()
     }
 
-    fn outcome(&self, case: Case) -> Outcome {
+    pub fn outcome(&self, case: &Case) -> Outcome {
         let (verdict, reason) = match case
             .detections
             .iter()

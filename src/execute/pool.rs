@@ -1,6 +1,7 @@
 //! The workers of one build and one module's tests, and how mutants are shared among them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, MutexGuard};
 
@@ -25,10 +26,12 @@ const LONGEST_SHIFT: usize = 8;
 pub type Work = Vec<(usize, Placement)>;
 
 pub struct Pool<'a> {
-    context: &'a Context<'a>,
+    pub context: &'a Context<'a>,
     pub floor: &'a Floor<'a>,
-    master: &'a Master,
+    pub master: &'a Master,
     pub suite: Suite,
+    /// The project's files that the unmutated tests opened.
+    pub opened: BTreeSet<PathBuf>,
     knowledge: Mutex<Knowledge>,
     stations: Vec<Parked<'a>>,
 }
@@ -46,6 +49,7 @@ impl<'a> Pool<'a> {
             floor,
             master,
             suite: Suite::default(),
+            opened: BTreeSet::new(),
             knowledge: Mutex::default(),
             stations: Vec::new(),
         };
@@ -60,6 +64,8 @@ impl<'a> Pool<'a> {
                 judge.knowledge().demote(class, Standing::FreshOnly);
             }
         }
+        pool.opened = judge.station.sandbox.take_opened();
+        judge.station.footprint = Default::default();
         let first = judge.station.park();
         pool.stations.insert(0, first);
         if pool.suite.work > HEAVY_WORK {

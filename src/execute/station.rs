@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use serde::de::DeserializeOwned;
 
-use super::trial::{Armed, Order, Place, Trial};
+use super::trial::{Armed, Footprint, Order, Place, Trial};
 use super::worker::{Blueprint, Health, Worker};
 use crate::jvm::{Group, Request};
 use crate::progress::Progress;
@@ -71,27 +71,35 @@ pub struct Station<'a> {
     worker: Option<Worker>,
     pub sandbox: Sandbox<'a>,
     pub floor: &'a Floor<'a>,
+    /// Of the trials since it was last taken.
+    pub footprint: Footprint,
     sole_turn: Option<RwLockWriteGuard<'a, ()>>,
 }
 
 /// A station that is between turns, and so can move to another thread.
-pub struct Parked<'a>(Option<Worker>, Sandbox<'a>, &'a Floor<'a>);
+pub struct Parked<'a>(Option<Worker>, Sandbox<'a>, &'a Floor<'a>, Footprint);
 
 impl<'a> Parked<'a> {
     pub fn new(floor: &'a Floor<'a>, sandbox: Sandbox<'a>) -> Result<Self> {
-        let mut station = Self(None, sandbox, floor).resume();
+        let mut station = Self(None, sandbox, floor, Footprint::default()).resume();
         station.worker = Some(station.start(None)?);
         Ok(station.park())
     }
 
     pub fn resume(self) -> Station<'a> {
-        Station { worker: self.0, sandbox: self.1, floor: self.2, sole_turn: None }
+        Station {
+            worker: self.0,
+            sandbox: self.1,
+            floor: self.2,
+            footprint: self.3,
+            sole_turn: None,
+        }
     }
 }
 
 impl<'a> Station<'a> {
     pub fn park(self) -> Parked<'a> {
-        Parked(self.worker, self.sandbox, self.floor)
+        Parked(self.worker, self.sandbox, self.floor, self.footprint)
     }
 
     fn start(&self, ahead: Option<&Path>) -> Result<Worker> {
@@ -231,6 +239,7 @@ impl<'a> Station<'a> {
             floor.excused.get().unwrap_or(&HashSet::new()),
             &mut self.sandbox,
         )?;
+        self.footprint.add(order, &trial);
         floor.can_collide.fetch_or(trial.networked, Ordering::Relaxed);
         // Pools keep sockets for good reasons, so only those that could do harm cost the JVM.
         let has_collided = floor.has_collided.load(Ordering::Relaxed);

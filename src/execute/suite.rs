@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use super::trial::{Ran, Step};
+use crate::bytecode::MemberId;
 use crate::weave::{Infection, Layout, PointId};
 
 /// The promise's one judgement: a test has run away once it passes both of these.
@@ -58,6 +59,10 @@ pub struct Suite {
     pub users: HashMap<usize, BTreeSet<UnitId>>,
     /// Hooks passed in the first run, as a measure of how much the tests compute.
     pub work: u64,
+    /// For each class, the members that it runs.
+    pub footprints: HashMap<UnitId, HashSet<MemberId>>,
+    /// The members that may have made state which outlives a trial.
+    pub lasting: HashSet<MemberId>,
 }
 
 impl Suite {
@@ -68,6 +73,7 @@ impl Suite {
             runs_once: vec![false; layout.points.len()],
             ..Self::default()
         };
+        suite.lasting.extend(first.iter().chain(second).flat_map(|it| &it.footprint.1));
         let mut once_members = HashSet::new();
         let mut states = [0, 0];
         // How far a test gets before the stack is full depends on the JIT, and shows nothing of state.
@@ -78,6 +84,7 @@ impl Suite {
         for (index, name) in names.iter().enumerate().filter(|(index, _)| matters(&first[*index])) {
             let class = suite.add_unit(None, "", name);
             suite.classes.push(class);
+            suite.add_footprint(class, &first[index], second.get(index));
             let annotations = first[index].annotations.concat();
             suite.units[class].is_ordered = JUDGED_WHOLE.iter().any(|it| annotations.contains(it));
             suite.units[class].keeps_context =
@@ -143,6 +150,16 @@ impl Suite {
             suite.coverage[point].sort_unstable();
         }
         suite
+    }
+
+    fn add_footprint(&mut self, class: UnitId, first: &Ran, second: Option<&Ran>) {
+        let mut members: HashSet<_> = second.iter().flat_map(|it| it.footprint.0.clone()).collect();
+        // What ran only the first time has filled some cache, and any of the rest may have helped.
+        if !first.footprint.0.iter().all(|it| members.contains(it)) {
+            self.lasting.extend(&first.footprint.0);
+        }
+        members.extend(first.footprint.0.iter().chain(&first.footprint.1));
+        self.footprints.insert(class, members);
     }
 
     fn add_unit(&mut self, class: Option<UnitId>, id: &str, name: &str) -> UnitId {

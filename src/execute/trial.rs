@@ -1,11 +1,13 @@
 //! One run of some tests under one condition, as plain data.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
 
 use super::Account;
+use crate::bytecode::MemberId;
 use crate::jvm::Death;
 use crate::script::Script;
 use crate::weave::PointId;
@@ -58,6 +60,8 @@ pub struct Ran {
     /// JUnit's annotations on the classes, when probing.
     pub annotations: Vec<String>,
     pub account: Option<Account>,
+    /// The members that ran outside static initialisers only, and those that ran within one.
+    pub footprint: (Vec<MemberId>, Vec<MemberId>),
     pub in_force: bool,
     pub touched_state: bool,
     pub digest: i64,
@@ -179,6 +183,8 @@ pub struct Trial {
     /// It left a mark that restoring cannot remove, which other tests might have noticed.
     pub left_mark: bool,
     pub networked: bool,
+    /// The JVM was lost during a step.
+    pub is_cut_short: bool,
 }
 
 impl Trial {
@@ -189,9 +195,32 @@ impl Trial {
         self.files ^= later.files;
         self.left_mark |= later.left_mark;
         self.networked |= later.networked;
+        self.is_cut_short |= later.is_cut_short;
     }
 
     pub fn passed(&self) -> bool {
         self.incidents.is_empty()
+    }
+}
+
+/// The project's code that some trials ran.
+#[derive(Default)]
+pub struct Footprint {
+    pub entered: HashSet<MemberId>,
+    /// What static initialisers ran lasts, and later trials in that JVM depend on it too.
+    pub lasting: HashSet<MemberId>,
+    /// A JVM was lost before it could tell.
+    pub has_gaps: bool,
+    pub left_warm_worker: bool,
+}
+
+impl Footprint {
+    pub fn add(&mut self, order: &Order, trial: &Trial) {
+        for (entered, lasting) in trial.ran.iter().map(|it| &it.footprint) {
+            self.entered.extend(entered);
+            self.lasting.extend(lasting);
+        }
+        self.has_gaps |= trial.is_cut_short;
+        self.left_warm_worker |= order.place != Place::Warm;
     }
 }

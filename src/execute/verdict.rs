@@ -46,7 +46,7 @@ impl Stage {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Serialize, Deserialize, Clone, Debug)]
 pub struct Outcome {
     pub verdict: Verdict,
     pub stage: Stage,

@@ -92,7 +92,8 @@ impl Worker {
             .list(&blueprint.classes.without_initialiser)
             .list(&blueprint.layout.predictable_classes)
             .word(characters(|point| point.code))
-            .word(characters(|point| point.width));
+            .word(characters(|point| point.width))
+            .word(blueprint.classes.members);
         process.send(&request);
         Ok(Self { process, health: Health::Sound, last_class: None, is_ready: false, loaders: 0 })
     }
@@ -127,7 +128,7 @@ impl Worker {
             self.last_class = Some(step.owner.clone());
             let Some(mut ran) = self.run_step(order, (index, step), &mut trial)? else {
                 self.health = Health::Finished;
-                return Ok(trial);
+                return Ok(Trial { is_cut_short: true, ..trial });
             };
             ran.wrote_files = order.probing && sandbox.was_written();
             // Once a test has run away, those after it fail for that reason alone.

@@ -14,7 +14,7 @@ const OLDEST: u32 = 11;
 pub const QUICK_START: [&str; 3] =
     ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(serde::Serialize, serde::Deserialize, Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Jdk {
     pub home: PathBuf,
     /// The full version, such as `17.0.15`.

@@ -21,13 +21,12 @@ pub struct Wanted {
     pub excluded: Patterns,
     pub handwritten: Vec<String>,
     pub without_strong: bool,
-    /// How many to draw, and the seed.
-    pub sample: Option<(usize, u64)>,
 }
 
+/// `may_matter` spares the files in which no mutant will be kept.
 pub fn collect(
     project: &Project,
-    wanted: &Wanted,
+    (wanted, may_matter): (&Wanted, &dyn Fn(&Path) -> bool),
     compilers: &Compilers,
     scratch: &Path,
     progress: &dyn Progress,
@@ -38,7 +37,7 @@ pub fn collect(
         .map(|it| handwritten::read(it, project))
         .collect::<Result<Vec<_>>>()?;
     let written: Vec<_> = written.into_iter().flatten().collect();
-    let files = analyse(project, wanted, &written, compilers)?;
+    let files = analyse(project, (wanted, may_matter), &written, compilers)?;
 
     let mut all = Vec::new();
     for (index, file) in files.iter().enumerate() {
@@ -68,13 +67,13 @@ pub fn collect(
     // Edits that differ only in white space are one mutant.
     let mut ids = HashSet::new();
     all.retain(|it| ids.insert(it.id.clone()));
-    let population = wanted.sample.and_then(|(size, seed)| draw(&mut all, size, seed));
-    Ok(Mutants { files, all, population, not_mutated: scope::not_mutated(project) })
+    let not_mutated = scope::not_mutated(project);
+    Ok(Mutants { files, all, population: None, is_a_part: false, not_mutated })
 }
 
 fn analyse(
     project: &Project,
-    wanted: &Wanted,
+    (wanted, may_matter): (&Wanted, &dyn Fn(&Path) -> bool),
     written: &[Handwritten],
     compilers: &Compilers,
 ) -> Result<Vec<File>> {
@@ -84,7 +83,7 @@ fn analyse(
             let name = project.relative(path);
             known.push(name.clone());
             let is_targeted = if wanted.targets.is_empty() {
-                !wanted.selection.operators.is_empty()
+                !wanted.selection.operators.is_empty() && may_matter(path)
             } else {
                 wanted.targets.may_match(&name, path)
             };
@@ -203,12 +202,15 @@ pub fn rank(id: &str, seed: u64) -> [u8; 32] {
     blake3::Hasher::new().update(&seed.to_le_bytes()).update(id.as_bytes()).finalize().into()
 }
 
-/// Keeps a sample of the mutants that would be tested, and returns how many there were.
-fn draw(all: &mut Vec<Mutant>, size: usize, seed: u64) -> Option<usize> {
-    let mut ranks: Vec<_> =
-        all.iter().filter(|it| it.ignored.is_none()).map(|it| rank(&it.id, seed)).collect();
-    ranks.sort_unstable();
-    let first_left_out = *ranks.get(size)?;
-    all.retain(|it| it.ignored.is_none() && rank(&it.id, seed) < first_left_out);
-    Some(ranks.len())
+impl Mutants {
+    /// Keeps a sample of those that would be tested.
+    pub fn draw(&mut self, size: usize, seed: u64) {
+        let tested = self.all.iter().filter(|it| it.ignored.is_none());
+        let mut ranks: Vec<_> = tested.map(|it| rank(&it.id, seed)).collect();
+        ranks.sort_unstable();
+        if let Some(first_left_out) = ranks.get(size) {
+            self.all.retain(|it| it.ignored.is_none() && rank(&it.id, seed) < *first_left_out);
+            self.population = Some(ranks.len());
+        }
+    }
 }

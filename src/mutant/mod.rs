@@ -49,10 +49,19 @@ pub struct Mutants {
     pub all: Vec<Mutant>,
     /// How many mutants these were drawn from, if they are a sample.
     pub population: Option<usize>,
+    /// Whether they are a shard or those of a change, and so may well be none.
+    pub is_a_part: bool,
     pub not_mutated: Vec<NotMutated>,
 }
 
 impl Mutants {
+    /// Keeps those whose index `is_kept` accepts.
+    pub fn narrow(&mut self, is_kept: impl Fn(usize) -> bool) {
+        let all = std::mem::take(&mut self.all).into_iter().enumerate();
+        self.all = all.filter(|it| is_kept(it.0)).map(|it| it.1).collect();
+        self.is_a_part = true;
+    }
+
     pub fn node(&self, mutant: &Mutant) -> Node<'_> {
         self.files[mutant.file].tree.node(mutant.edit.node)
     }

@@ -13,9 +13,10 @@ mod source_set;
 mod test_classes;
 mod test_jvm;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 pub use load::{Loader, TestChoice};
@@ -25,7 +26,7 @@ pub use source_set::SourceSet;
 pub use test_classes::{TestClasses, open_jar};
 pub use test_jvm::{Filter, ModuleRoot, Platform, TestJvm, TestNg};
 
-#[derive(Clone)]
+#[derive(Serialize, Deserialize, Clone)]
 pub struct Project {
     /// The folder that the user named. Only what lies in it is mutated.
     pub root: PathBuf,
@@ -36,9 +37,14 @@ pub struct Project {
     pub modules: Vec<Module>,
     /// False for a plain folder, which Peaberry has to compile itself.
     pub is_built: bool,
+    /// What the build reads besides the files in `top`. None if that cannot be told.
+    pub other_inputs: Option<Vec<PathBuf>>,
+    /// Class files that are older than their sources, each with the file that stands in for it.
+    #[serde(skip)]
+    pub newer_classes: BTreeMap<PathBuf, PathBuf>,
 }
 
-#[derive(Clone)]
+#[derive(Serialize, Deserialize, Clone)]
 pub struct Module {
     pub name: String,
     pub directory: PathBuf,
@@ -66,6 +72,8 @@ impl Project {
             build_directory,
             modules,
             is_built: true,
+            other_inputs: None,
+            newer_classes: BTreeMap::new(),
         }
     }
 
@@ -120,7 +128,7 @@ fn in_build_order<T>(mut waiting: Vec<T>, set_of: fn(&T) -> &SourceSet) -> Vec<T
     ordered
 }
 
-fn all_files_below(folder: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn all_files_below(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().flatten();
     entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
 }

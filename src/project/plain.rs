@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
@@ -79,14 +79,22 @@ pub(super) fn load(build: &Build, loader: &Loader) -> Result<Project> {
         build_directory,
         modules: vec![module],
         is_built: false,
+        other_inputs: Some(Vec::from_iter(
+            loader.class_path.iter().map(|it| folder_of_jars(it).unwrap_or(it).to_owned()),
+        )),
+        newer_classes: BTreeMap::new(),
     })
 }
 
 /// As for `java`, `lib/*` stands for the jars in `lib`.
+fn folder_of_jars(entry: &Path) -> Option<&Path> {
+    entry.parent().filter(|_| entry.ends_with("*"))
+}
+
 fn expand(class_path: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut entries = Vec::new();
     for entry in class_path {
-        let folder = entry.parent().filter(|_| entry.ends_with("*"));
+        let folder = folder_of_jars(entry);
         let found = folder.unwrap_or(entry).canonicalize();
         let found = found.map_err(|error| {
             usage!("cannot use the class path entry {}: {error}", entry.display())

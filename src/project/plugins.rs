@@ -1,4 +1,4 @@
-//! Build plug-ins under which Peaberry's verdicts would not be the build's.
+//! Build plug-ins under which Peaberry's verdicts would not be the build's, and those whose work is known.
 
 use anyhow::Result;
 
@@ -42,4 +42,20 @@ pub fn refuse_unsupported(module: &str, plugins: &[String]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Maven's plug-ins that make nothing for the tests but from the project's own files.
+const PREDICTABLE: [&str; 7] = [
+    "maven-resources-plugin:resources",
+    "maven-resources-plugin:testResources",
+    "maven-compiler-plugin:",
+    "maven-surefire-plugin:",
+    "maven-enforcer-plugin:",
+    "jacoco-maven-plugin:prepare-agent",
+    "jacoco-maven-plugin:report",
+];
+
+/// Whether a build with these goals does the same again while its inputs are the same.
+pub fn are_predictable(plugins: &[String]) -> bool {
+    plugins.iter().all(|plugin| PREDICTABLE.iter().any(|it| plugin.starts_with(it)))
 }

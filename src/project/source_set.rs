@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use serde::{Deserialize, Serialize};
 
 use crate::jvm::Jdk;
 
@@ -14,7 +15,7 @@ static PERMITS: LazyLock<Regex> = LazyLock::new(|| {
         .expect("it is tested")
 });
 
-#[derive(Clone)]
+#[derive(Serialize, Deserialize, Clone)]
 pub struct SourceSet {
     pub jdk: Jdk,
     /// All that is given to javac, which leaves out what processors generate.

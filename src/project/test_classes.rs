@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-#[derive(Clone)]
+#[derive(Serialize, Deserialize, Clone)]
 pub enum TestClasses {
     /// Paths of class files, within their folders or jars.
     Listed(Vec<String>),

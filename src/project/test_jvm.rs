@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::TestClasses;
 use crate::jvm::Jdk;
 
-#[derive(Clone)]
+#[derive(Serialize, Deserialize, Clone)]
 pub struct TestJvm {
     /// Tells it from the project's others.
     pub name: String,
@@ -38,7 +40,7 @@ impl TestJvm {
 }
 
 /// The module that the tests run in.
-#[derive(Clone)]
+#[derive(Serialize, Deserialize, Clone)]
 pub struct ModuleRoot {
     /// The folder that holds its `module-info.class`.
     pub classes: PathBuf,
@@ -47,7 +49,7 @@ pub struct ModuleRoot {
 }
 
 /// Settings of the JUnit Platform.
-#[derive(Clone, Default)]
+#[derive(Serialize, Deserialize, Clone, Default)]
 pub struct Platform {
     /// Changes with every library that the worker is compiled against.
     pub version: String,
@@ -60,7 +62,7 @@ pub struct Platform {
 }
 
 /// Where a list of what is included is empty, everything is.
-#[derive(Clone, Default)]
+#[derive(Serialize, Deserialize, Clone, Default)]
 pub struct Filter {
     /// Java's regular expressions, over names such as `a/b/Outer$Inner#method`.
     pub included_names: Vec<String>,
@@ -72,7 +74,7 @@ pub struct Filter {
     pub are_categories: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Serialize, Deserialize, Clone, Default)]
 pub struct TestNg {
     pub suite_files: Vec<PathBuf>,
     pub included_groups: Vec<String>,

@@ -216,9 +216,9 @@ impl Report {
             });
             entry.reaching_tests = entry.stage.map(|_| outcome.reaching_tests);
         }
-        self.flaky_tests = findings.flaky.iter().cloned().collect();
-        self.failing_tests = findings.failing.iter().cloned().collect();
-        self.serial_tests = findings.serial.iter().cloned().collect();
+        self.flaky_tests = findings.tests.flaky.iter().cloned().collect();
+        self.failing_tests = findings.tests.failing.iter().cloned().collect();
+        self.serial_tests = findings.tests.serial.iter().cloned().collect();
         self.summarise();
     }
 

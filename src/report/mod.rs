@@ -2,9 +2,10 @@
 
 pub mod explain;
 mod json;
-pub mod matrix;
+mod matrix;
 pub mod patch;
 mod score;
+mod shards;
 pub mod sources;
 pub mod wording;
 
@@ -14,8 +15,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-pub use json::{Entry, Report, Sample};
+pub use json::{Entry, Report, Sample, Shard};
+pub use matrix::Matrix;
 pub use score::Summary;
+pub use shards::merge;
 pub use sources::Sources;
 
 /// Writes the record and every form of it.
@@ -34,4 +37,27 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Res
         Ok(file.persist(path).map(drop)?)
     };
     replace().with_context(|| format!("cannot write {}; the last report is untouched. Make room there, or choose another folder with --out", path.display()))
+}
+
+/// The same for a new run, to which an earlier one's write-up and matrix do not apply.
+pub fn publish_run(
+    folder: &Path,
+    report: &Report,
+    sources: &Sources,
+    matrix: Option<&Matrix>,
+) -> Result<()> {
+    publish(folder, report, sources)?;
+    [explain::NAME, matrix::NAME].iter().for_each(|it| _ = std::fs::remove_file(folder.join(it)));
+    matrix.map_or(Ok(()), |it| it.save(folder, report))
+}
+
+/// One of the files beside a shard's report.
+fn read_part<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(path)?)?);
+    read().map_err(|error| {
+        crate::fault::usage!(
+            "cannot read {}: {error}. Keep the whole of each shard's --out folder",
+            path.display()
+        )
+    })
 }

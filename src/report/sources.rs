@@ -20,3 +20,7 @@ pub fn of(mutants: &Mutants) -> Sources {
 pub(super) fn save(folder: &Path, sources: &Sources) -> Result<()> {
     super::replace(&folder.join(NAME), |out| Ok(serde_json::to_writer(out, sources)?))
 }
+
+pub(super) fn load(folder: &Path) -> Result<Sources> {
+    super::read_part(&folder.join(NAME))
+}

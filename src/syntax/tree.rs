@@ -175,6 +175,11 @@ impl Tree {
         (0..self.nodes.len()).map(|id| self.node(id))
     }
 
+    /// All that the file declares, inherits or names.
+    pub fn symbols(&self) -> &[Symbol] {
+        &self.symbols
+    }
+
     /// The innermost node around a span.
     pub fn covering(&self, span: &Range<usize>) -> Node<'_> {
         let covers = |node: &Node| node.span().start <= span.start && span.end <= node.span().end;

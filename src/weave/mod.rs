@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use crate::syntax::NodeId;
 
 pub use build::Builder;
-pub use class_file::{ProjectClasses, hook_initialisers};
+pub use class_file::{ProjectClasses, hook_classes};
 pub use file::is_weavable;
 pub use observers::ObservedTests;
 

@@ -5,9 +5,10 @@ mod sandbox;
 mod scratch;
 mod watch;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
@@ -15,6 +16,7 @@ use walkdir::WalkDir;
 
 use crate::project::Project;
 
+pub use mirror::copy_file;
 pub use sandbox::Sandbox;
 pub use scratch::{Scratch, lock_project, remove_live_scratch};
 
@@ -23,6 +25,9 @@ pub struct Master {
     folder: TempDir,
     /// The user's folders, each with its place in a copy.
     mounts: Vec<(PathBuf, PathBuf)>,
+    outputs: Vec<PathBuf>,
+    build_folders: Vec<PathBuf>,
+    all_but_sources: OnceLock<BTreeSet<PathBuf>>,
     /// The folders of earlier sandboxes, which are cheaper to put right than to copy anew.
     spare: Mutex<Vec<TempDir>>,
 }
@@ -30,8 +35,14 @@ pub struct Master {
 impl Master {
     /// `left_out` names Peaberry's own folders, in case they lie in the project.
     pub fn copy(project: &Project, scratch: &Scratch, left_out: &[PathBuf]) -> Result<Self> {
-        let mut master =
-            Self { folder: scratch.folder()?, mounts: Vec::new(), spare: Mutex::default() };
+        let mut master = Self {
+            folder: scratch.folder()?,
+            mounts: Vec::new(),
+            outputs: project.source_sets().flat_map(|it| it.outputs().cloned()).collect(),
+            build_folders: project.modules.iter().map(|it| it.build_directory.clone()).collect(),
+            all_but_sources: OnceLock::new(),
+            spare: Mutex::default(),
+        };
         let modules = project.modules.iter().flat_map(|it| [&it.directory, &it.build_directory]);
         let outputs = project.source_sets().flat_map(|it| it.outputs());
         for folder in [&project.top].into_iter().chain(modules).chain(outputs) {
@@ -60,7 +71,31 @@ impl Master {
                 )
             })?;
         }
+        for (class, newer) in &project.newer_classes {
+            install_file(newer, &master.path_of(class))?;
+        }
         Ok(master)
+    }
+
+    /// The user's path for a place in a copy, if the project has something there.
+    fn original_at(&self, place: &Path) -> Option<PathBuf> {
+        let original = self.mounts.iter().find_map(|(from, mount)| {
+            Some(from.join(place.strip_prefix(mount).ok()?).components().collect())
+        });
+        original.filter(|_| self.folder.path().join(place).exists())
+    }
+
+    fn all_but_sources(&self) -> &BTreeSet<PathBuf> {
+        self.all_but_sources.get_or_init(|| {
+            let root = self.folder.path();
+            let files =
+                WalkDir::new(root).into_iter().flatten().filter(|it| it.file_type().is_file());
+            files
+                .filter_map(|it| self.original_at(it.path().strip_prefix(root).ok()?))
+                .filter(|it| it.extension().is_none_or(|it| it != "java"))
+                .filter(|it| !self.build_folders.iter().any(|folder| it.starts_with(folder)))
+                .collect()
+        })
     }
 
     fn copy_tree(
@@ -118,6 +153,13 @@ impl Master {
     pub fn path_of(&self, path: &Path) -> PathBuf {
         self.place(path).map_or_else(|| path.to_owned(), |place| self.folder.path().join(place))
     }
+}
+
+/// Puts a file in place of one of a copy's, whose permissions are the project's and may forbid writing.
+pub fn install_file(file: &Path, target: &Path) -> Result<()> {
+    fs::create_dir_all(target.parent().expect("it is in a folder"))?;
+    let _ = fs::remove_file(target);
+    Ok(fs::copy(file, target).map(drop)?)
 }
 
 /// A temporary file that can take a path's place in one step, with the permissions of any new file.

@@ -23,14 +23,18 @@ pub struct Sandbox<'a> {
     watch: Watch,
     /// None stands for everything.
     pending: Option<BTreeSet<PathBuf>>,
+    /// Whether files may have been opened that the watch did not see.
+    missed_events: bool,
 }
 
 impl<'a> Sandbox<'a> {
     pub fn new(master: &'a Master, scratch: &Scratch) -> Result<Self> {
         let spare = master.spare.lock().expect("no holder panics").pop();
         let folder = Some(spare.map_or_else(|| scratch.folder(), Ok)?);
-        let mut sandbox = Self { master, folder, watch: Watch::new(), pending: None };
+        let mut sandbox =
+            Self { master, folder, watch: Watch::new(), pending: None, missed_events: false };
         sandbox.wipe()?;
+        sandbox.missed_events = false;
         Ok(sandbox)
     }
 
@@ -64,12 +68,23 @@ impl<'a> Sandbox<'a> {
     pub fn was_written(&mut self) -> bool {
         let temporary = self.temporary();
         let Some((changes, pending)) = self.watch.changes().zip(self.pending.as_mut()) else {
-            self.pending = None;
+            (self.pending, self.missed_events) = (None, true);
             return true;
         };
         let written = changes.iter().any(|path| !has_unique_name(path, &temporary));
         pending.extend(changes);
         written
+    }
+
+    /// The project's files and folders that tests have opened since this was last asked. Where
+    /// that is not known, all but the Java sources and the build folders.
+    pub fn take_opened(&mut self) -> BTreeSet<PathBuf> {
+        let (master, opened) = (self.master, std::mem::take(&mut self.watch.opened));
+        if std::mem::take(&mut self.missed_events) {
+            return master.all_but_sources().clone();
+        }
+        let places = opened.iter().filter_map(|it| it.strip_prefix(self.root()).ok());
+        places.filter_map(|it| master.original_at(it)).collect()
     }
 
     /// Undoes what tests did to files, and returns a hash of it, or zero for nothing.
@@ -105,16 +120,24 @@ impl<'a> Sandbox<'a> {
             .pending
             .replace(BTreeSet::new())
             .unwrap_or_else(|| BTreeSet::from([root.to_owned()]));
-        let mut mirror = Mirror { differs, visited: &mut |folder| self.watch.add(folder) };
+        if paths.is_empty() {
+            return Ok(());
+        }
+        // Class folders count as read in any case, and their events would be many.
+        let outputs: Vec<_> = self.master.outputs.iter().map(|it| self.path_of(it)).collect();
+        let mut visited = |folder: &Path| {
+            self.watch.add(folder, !outputs.iter().any(|it| folder.starts_with(it)))
+        };
+        let mut mirror = Mirror { differs, visited: &mut visited };
         // Parents sort first, so a folder that became a link is put right before anything below it.
         for path in &paths {
             mirror
                 .apply(&self.master.folder.path().join(path.strip_prefix(root)?), path)
                 .context(NO_ROOM)?;
         }
-        if !paths.is_empty() {
-            self.watch.changes();
-        }
+        let opened_by_tests = std::mem::take(&mut self.watch.opened);
+        self.watch.changes();
+        self.watch.opened = opened_by_tests;
         Ok(())
     }
 

@@ -1,4 +1,5 @@
-//! Tells which paths of a tree may have changed, so that a reset need not look at the rest.
+//! Tells which paths of a tree may have changed, so that a reset need not look at the rest, and
+//! which were opened, so that a cached verdict need not depend on the rest.
 
 pub use system::Watch;
 
@@ -13,6 +14,8 @@ mod system {
         /// None once the kernel has refused a watch.
         kernel: Option<Inotify>,
         folders: HashMap<WatchDescriptor, PathBuf>,
+        /// As of the last call of `changes`.
+        pub opened: BTreeSet<PathBuf>,
     }
 
     impl Watch {
@@ -20,17 +23,19 @@ mod system {
             Self {
                 kernel: Inotify::init(InitFlags::IN_NONBLOCK | InitFlags::IN_CLOEXEC).ok(),
                 folders: HashMap::new(),
+                opened: BTreeSet::new(),
             }
         }
 
-        pub fn add(&mut self, folder: &Path) {
-            let writes = Flags::IN_MODIFY
+        pub fn add(&mut self, folder: &Path, with_opening: bool) {
+            let mut events = Flags::IN_MODIFY
                 | Flags::IN_CLOSE_WRITE
                 | Flags::IN_ATTRIB
                 | Flags::IN_CREATE
                 | Flags::IN_DELETE
                 | Flags::IN_MOVE;
-            match self.kernel.as_ref().and_then(|kernel| kernel.add_watch(folder, writes).ok()) {
+            events.set(Flags::IN_OPEN, with_opening);
+            match self.kernel.as_ref().and_then(|kernel| kernel.add_watch(folder, events).ok()) {
                 Some(watch) => drop(self.folders.insert(watch, folder.to_owned())),
                 None => self.kernel = None,
             }
@@ -48,8 +53,10 @@ mod system {
                     } else if let (Some(changes), Some(folder)) =
                         (&mut changes, self.folders.get(&event.wd))
                     {
-                        changes.insert(
-                            event.name.map_or_else(|| folder.clone(), |name| folder.join(name)),
+                        let is_opening = event.mask.contains(Flags::IN_OPEN);
+                        let paths = if is_opening { &mut self.opened } else { changes };
+                        paths.insert(
+                            event.name.map_or_else(|| folder.clone(), |it| folder.join(it)),
                         );
                     }
                 }
@@ -64,14 +71,16 @@ mod system {
     use std::collections::BTreeSet;
     use std::path::{Path, PathBuf};
 
-    pub struct Watch;
+    pub struct Watch {
+        pub opened: BTreeSet<PathBuf>,
+    }
 
     impl Watch {
         pub fn new() -> Self {
-            Self
+            Self { opened: BTreeSet::new() }
         }
 
-        pub fn add(&mut self, _: &Path) {}
+        pub fn add(&mut self, _: &Path, _: bool) {}
 
         pub fn changes(&mut self) -> Option<BTreeSet<PathBuf>> {
             None

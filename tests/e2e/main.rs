@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod builds;
+mod cache;
 mod cases;
 mod choosing;
 mod explain;
@@ -10,6 +11,8 @@ mod fixture;
 mod generated;
 mod laws;
 mod maven;
+mod shards;
+mod since;
 mod solver;
 mod suggest;
 mod support;

@@ -17,6 +17,8 @@ pub struct Project {
     /// It has a space and an accent, as users' folders do.
     pub root: PathBuf,
     pub environment: Vec<(&'static str, std::ffi::OsString)>,
+    /// Unless it is set, each command starts with nothing learnt about the project.
+    pub cache: Option<PathBuf>,
 }
 
 pub struct Ended {
@@ -32,8 +34,12 @@ pub fn repository(path: &str) -> PathBuf {
 impl Project {
     pub fn empty() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let project =
-            Self { root: folder.path().join("my café"), folder, environment: Vec::new() };
+        let project = Self {
+            root: folder.path().join("my café"),
+            folder,
+            environment: Vec::new(),
+            cache: None,
+        };
         fs::create_dir(&project.root).unwrap();
         fs::create_dir(project.outside("tmp")).unwrap();
         project
@@ -94,8 +100,49 @@ impl Project {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.tool(env!("CARGO_BIN_EXE_peaberry"));
         command.args(arguments).env("TMPDIR", self.outside("tmp"));
-        command.arg("--cache-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+        command.arg("--cache-dir").arg(self.cache.clone().unwrap_or_else(|| self.new_cache()));
         command
+    }
+
+    /// It shares only Peaberry's compiled Java code, and where the jars are.
+    fn new_cache(&self) -> PathBuf {
+        let cache = tempfile::tempdir_in(self.folder.path()).unwrap().keep();
+        for name in ["java", "jars"] {
+            let shared = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache").join(name);
+            fs::create_dir_all(&shared).unwrap();
+            std::os::unix::fs::symlink(shared, cache.join(name)).unwrap();
+        }
+        cache
+    }
+
+    pub fn moved_to(self, root: PathBuf) -> Self {
+        fs::rename(&self.root, &root).unwrap();
+        Self { root, ..self }
+    }
+
+    pub fn with_cache(mut self) -> Self {
+        self.cache = Some(self.new_cache());
+        self
+    }
+
+    /// Replaces text that a file holds once.
+    pub fn edit(&self, path: &str, old: &str, new: &str) -> &Self {
+        let text = self.read(path);
+        assert_eq!(text.matches(old).count(), 1, "`{old}` in {text}");
+        self.write(path, text.replace(old, new))
+    }
+
+    pub fn git(&self, arguments: &[&str]) -> &Self {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"];
+        let ended = finish(self.tool("git").args(identity).args(arguments));
+        assert_eq!(ended.status, 0, "{}", ended.err);
+        self
+    }
+
+    /// Makes a repository where there is none.
+    pub fn commit(&self) -> &Self {
+        self.write(".gitignore", "target/\n").git(&["init", "-b", "main"]);
+        self.git(&["add", "."]).git(&["commit", "-m", "A change"])
     }
 
     /// Also checks that the project's files and the temporary folder are as they were.

@@ -115,6 +115,8 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
         Charset.defaultCharset().name(),
         "plugins",
         plugins,
+        "inputs",
+        inputs(session, project),
         "main_roots",
         project.getCompileSourceRoots(),
         "test_roots",
@@ -159,6 +161,25 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
         added,
         "configuration",
         evaluate(execution.getConfiguration(), evaluator));
+  }
+
+  private static List<Object> inputs(MavenSession session, MavenProject project) {
+    List<Object> files = new ArrayList<>(project.getFilters());
+    project.getResources().forEach(it -> files.add(it.getDirectory()));
+    project.getTestResources().forEach(it -> files.add(it.getDirectory()));
+    for (MavenProject pom = project; pom != null; pom = pom.getParent()) {
+      files.add(
+          pom.getFile() != null
+              ? pom.getFile()
+              : new File(
+                  session.getLocalRepository().getBasedir(),
+                  session.getLocalRepository().pathOf(pom.getArtifact())));
+    }
+    files.add(session.getRequest().getUserSettingsFile());
+    files.add(session.getRequest().getGlobalSettingsFile());
+    files.add(session.getRequest().getUserToolchainsFile());
+    files.removeIf(it -> it == null);
+    return files;
   }
 
   /** That of the toolchain that a plug-in asks for, or else of the build's, or else Maven's own. */

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.junit.platform.launcher.Launcher;
+import peaberry.runtime.Footprint;
 import peaberry.runtime.Initialisers;
 import peaberry.runtime.Loops;
 import peaberry.runtime.Observer$;
@@ -53,6 +54,7 @@ public final class Worker {
     withoutInitialiser = settings.list();
     predictableClasses = new HashSet<>(settings.list());
     Probe.define(settings.text(), settings.text());
+    Footprint.define(settings.integer());
   }
 
   public static void main(String[] arguments) {
@@ -237,6 +239,8 @@ public final class Worker {
                 recorder.annotations,
                 "account",
                 witness == null ? null : witness.account(!fresh),
+                "footprint",
+                Footprint.drain(),
                 "in_force",
                 Switch.ran(),
                 "touched_state",

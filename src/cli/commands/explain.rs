@@ -1,7 +1,6 @@
 //! `peaberry explain`
 
 use std::io::Write;
-use std::path::Path;
 
 use anyhow::Result;
 
@@ -41,7 +40,7 @@ pub fn explain(given: Options, ids: &[String], all: bool) -> Result<u8> {
         report.mutants[index].record(diagnosis);
     }
     report.summarise();
-    write_up(&session.out, &report, &mutants, &chosen)?;
+    write_up((&session, &options), &report, &mutants, &chosen)?;
     session.display.clear();
 
     let out = &mut anstream::stdout().lock();
@@ -72,12 +71,22 @@ pub fn print_write_up(out: &mut dyn Write, session: &Session) -> std::io::Result
     )
 }
 
-/// Also brings the other reports up to date.
-pub fn write_up(folder: &Path, report: &Report, mutants: &Mutants, chosen: &[usize]) -> Result<()> {
-    publish(folder, report, &sources::of(mutants))?;
+/// Also brings the other reports up to date, and keeps the proofs.
+pub fn write_up(
+    (session, options): (&Session, &Options),
+    report: &Report,
+    mutants: &Mutants,
+    chosen: &[usize],
+) -> Result<()> {
+    let proved =
+        report.mutants.iter().enumerate().filter(|it| it.1.verdict == Some(Verdict::Equivalent));
+    if let Some(cache) = session.cache(options, mutants)? {
+        cache.keep_proofs(proved.filter_map(|(index, it)| Some((index, it.reason.clone()?))));
+    }
+    publish(&session.out, report, &sources::of(mutants))?;
     let explained: Vec<_> =
         chosen.iter().map(|it| (&report.mutants[*it], diff(mutants, &mutants.all[*it]))).collect();
-    explain::save(folder, report, &explained)
+    explain::save(&session.out, report, &explained)
 }
 
 fn diff(mutants: &Mutants, mutant: &Mutant) -> String {

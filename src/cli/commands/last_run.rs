@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use crate::cli::choice::Choice;
 use crate::cli::options::Options;
-use crate::cli::session::{Session, report_before_build, wanted};
+use crate::cli::session::{Session, report_before_build};
 use crate::mutant::Mutants;
 use crate::progress::Progress;
 use crate::report::Report;
@@ -27,10 +28,10 @@ impl LastRun {
         let session = Session::open(&with_options_of(&report_before_build(&configured)?)?, true)?;
         let last = Report::load(&session.out)?;
         let options = with_options_of(&last)?;
-        let mutants = session.mutants(&wanted(&options)?)?;
+        let (mutants, listing) = Choice::of(&options)?.make(&session)?;
         let is_current = |it: &Report| {
-            it.fingerprint == session.project.fingerprint()
-                && it.options == options.recorded()
+            it.fingerprint == listing.fingerprint
+                && it.options == listing.options
                 && it.mutants.iter().map(|it| &it.id).eq(mutants.all.iter().map(|it| &it.id))
         };
         let report = match last.filter(is_current) {
@@ -39,7 +40,7 @@ impl LastRun {
                 session
                     .display
                     .warn("there is no run of the project as it is now, so one comes first");
-                super::run::test_and_save(&session, &options, &mutants)?.0
+                super::run::test_and_save(&session, &options, &mutants, listing)?.0
             }
         };
         Ok(Self { session, options, mutants, report })

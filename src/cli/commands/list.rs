@@ -5,16 +5,16 @@ use std::io::{BufWriter, Write};
 use anyhow::Result;
 
 use crate::cli::ListFormat;
+use crate::cli::choice::Choice;
 use crate::cli::display::printable;
 use crate::cli::options::Options;
-use crate::cli::session::{Session, wanted};
-use crate::report::{Entry, Report};
+use crate::cli::session::Session;
+use crate::report::Entry;
 
 pub fn list(options: Options, format: ListFormat) -> Result<()> {
     let options = options.resolve()?;
-    let wanted = wanted(&options)?;
-    let report =
-        Report::listing(&Session::open(&options, false)?.mutants(&wanted)?, options.recorded());
+    let choice = Choice::of(&options)?;
+    let (_, report) = choice.make(&Session::open(&options, choice.needs_tests())?)?;
     let mut out = BufWriter::new(std::io::stdout().lock());
     match format {
         ListFormat::Json => report.write(&mut out)?,

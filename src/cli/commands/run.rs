@@ -4,90 +4,80 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::cli::display::{self, BOLD, printable};
+use crate::cli::choice::Choice;
+use crate::cli::display::{BOLD, printable};
 use crate::cli::options::Options;
-use crate::cli::session::{Session, wanted};
-use crate::cli::summary::{gate, print_location, print_summary};
+use crate::cli::session::Session;
+use crate::cli::summary::{conclude, print_location, print_summary};
 use crate::cli::survivors::print_survivors;
+use crate::diagnose::Diagnosis;
 use crate::execute::{self, Findings, Verdict};
-use crate::fault::OUR_FAULT;
 use crate::mutant::Mutants;
-use crate::report::{Report, explain, matrix, publish, sources};
+use crate::report::{Matrix, Report, publish_run, sources};
 
 const IDLE_TESTS_SHOWN: usize = 10;
 
 pub fn run(options: Options) -> Result<u8> {
     let options = options.resolve()?;
-    let wanted = wanted(&options)?;
+    let choice = Choice::of(&options)?;
     let session = Session::open(&options, true)?;
-    let mutants = session.mutants(&wanted)?;
-    let (report, findings) = test_and_save(&session, &options, &mutants)?;
+    let (mutants, listing) = choice.make(&session)?;
+    let (report, findings) = test_and_save(&session, &options, &mutants, listing)?;
     session.display.clear();
 
     let out = &mut anstream::stdout().lock();
     print_survivors(out, &report, &mutants)?;
     session.display.print_timings(out, options.timings)?;
     if options.matrix {
-        let idle = matrix::tests_that_kill_nothing(&findings);
+        let matrix = Matrix::of(&report, &findings);
+        let idle = matrix.tests_that_kill_nothing();
         writeln!(
             out,
             "{} of {} tests kill none of these mutants; matrix.json lists them.",
             idle.len(),
-            findings.tests.len()
+            matrix.tests.len()
         )?;
         idle.iter()
             .take(IDLE_TESTS_SHOWN)
             .try_for_each(|test| writeln!(out, "  {}", printable(test)))?;
     }
     print_summary(out, &report)?;
+    if findings.reused > 0 {
+        writeln!(out, "{BOLD}Cache{BOLD:#}       {} verdicts reused", findings.reused)?;
+    }
     print_location(
         out,
         &format!("{BOLD}Report{BOLD:#}     "),
-        &session.out.join("report.json"),
+        &session.out.join("index.html"),
         &session.display,
     )?;
-    let having = |verdict| report.mutants.iter().filter(move |it| it.verdict == Some(verdict));
-    if having(Verdict::Survived).next().is_some() {
+    if report.mutants.iter().any(|it| it.verdict == Some(Verdict::Survived)) {
         writeln!(
             out,
             "\nNext: `peaberry explain` says why each survivor lived, and `peaberry show ID` prints one as a diff.\nWrite a test that fails on it, or accept it with a comment: // peaberry ignore OPERATOR: reason"
         )?;
     }
-    for entry in having(Verdict::Error) {
-        display::error(&format!(
-            "mutant {} at {}:{} has no verdict: {}",
-            entry.id,
-            entry.file,
-            entry.line,
-            entry.reason.as_deref().unwrap_or_default()
-        ));
-    }
-    Ok(if having(Verdict::Error).next().is_some() { OUR_FAULT } else { gate(&report, &options) })
+    Ok(conclude(&report, &options))
 }
 
 pub fn test_and_save(
     session: &Session,
     options: &Options,
     mutants: &Mutants,
+    mut report: Report,
 ) -> Result<(Report, Findings)> {
-    let mut settings = session.settings(options);
-    if !options.no_cache {
-        let entries =
-            Report::load(&session.out).unwrap_or_default().unwrap_or_default().mutants.into_iter();
-        settings.past_killers =
-            entries.filter_map(|it| Some((it.id, it.killed_by?.pop()?))).collect();
-    }
-    let mut report = Report::listing(mutants, options.recorded());
-    report.fingerprint = session.project.fingerprint();
-    let findings = execute::run(&session.context(mutants, &settings))?;
+    let (mut settings, cache) = (session.settings(options), session.cache(options, mutants)?);
+    settings.past_killers = cache.as_ref().map(|it| it.killers.clone()).unwrap_or_default();
+    let findings = execute::run(&session.context(mutants, &settings), cache.as_ref())?;
     report.add_findings(&findings);
-    publish(&session.out, &report, &sources::of(mutants))?;
-    // An earlier write-up would not match the new report.
-    let _ = std::fs::remove_file(session.out.join(explain::NAME));
-    if options.matrix {
-        matrix::save(&session.out, &report, &findings)?;
-    } else {
-        matrix::remove(&session.out);
+    for (index, entry) in report.mutants.iter_mut().enumerate() {
+        let cache = cache.as_ref().filter(|_| entry.verdict == Some(Verdict::Survived));
+        if let Some(argument) = cache.and_then(|it| it.proof(index)) {
+            entry.record(Diagnosis::Equivalent(argument.to_owned()));
+        }
     }
+    report.summarise();
+    let matrix = options.matrix.then(|| Matrix::of(&report, &findings));
+    publish_run(&session.out, &report, &sources::of(mutants), matrix.as_ref())?;
     Ok((report, findings))
 }

@@ -5,9 +5,10 @@ use std::io::Write;
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 
+use crate::cli::choice::Choice;
 use crate::cli::display::{BOLD, printable};
 use crate::cli::options::Options;
-use crate::cli::session::{Session, report_before_build, wanted};
+use crate::cli::session::{Session, report_before_build};
 use crate::mutant::{find_id, unknown_id};
 use crate::operators::Set;
 use crate::report::patch::patch;
@@ -70,12 +71,13 @@ fn find(options: &Options, last: &Report, prefix: &str) -> Result<(Entry, Vec<u8
     let options = Options {
         operators: vec![Set::All.name().into()],
         sample: None,
+        since: None,
+        shard: None,
         exclude: Vec::new(),
         no_strong: false,
         ..options
     };
-    let mutants = Session::open(&options, false)?.mutants(&wanted(&options)?)?;
-    let listed = Report::listing(&mutants, options.recorded());
+    let (mutants, listed) = Choice::of(&options)?.make(&Session::open(&options, false)?)?;
     let entry = take(&listed, prefix)?
         .ok_or_else(|| unknown_id(prefix, mutants.all.iter().map(|it| &*it.id)))?;
     let file =

@@ -76,7 +76,7 @@ pub fn suggest(mut given: Options, ids: &[String]) -> Result<u8> {
             || report.mutants[*it].verdict == Some(Verdict::Equivalent)
     };
     write_up(
-        &session.out,
+        (&session, &options),
         &report,
         &mutants,
         &Vec::from_iter((0..report.mutants.len()).filter(has_news)),

@@ -44,7 +44,12 @@ pub(super) fn load(build: &Build, loader: &Loader) -> Result<Project> {
         });
     }
     let own = described.iter().find(|module| module.directory == build.root);
-    Ok(Project::built(build, own.map(|it| it.build_directory.clone()), modules))
+    let is_predictable = described.iter().all(|it| plugins::are_predictable(&it.plugins));
+    let inputs = described.iter().flat_map(|it| [&it.inputs, &it.main_roots, &it.test_roots]);
+    Ok(Project {
+        other_inputs: is_predictable.then(|| inputs.flatten().cloned().collect()),
+        ..Project::built(build, own.map(|it| it.build_directory.clone()), modules)
+    })
 }
 
 /// Fetches jars for a project that has no build, through the user's own Maven settings.

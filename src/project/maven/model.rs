@@ -14,6 +14,8 @@ pub struct Described {
     pub default_encoding: String,
     /// Each `artifact:goal` of the plan.
     pub plugins: Vec<String>,
+    /// Settings, POMs, and the folders and filters of resources.
+    pub inputs: Vec<PathBuf>,
     pub main_roots: Vec<PathBuf>,
     pub test_roots: Vec<PathBuf>,
     pub main_classes: PathBuf,
