@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::fault::usage;
+use crate::system;
 
 const OLDEST: u32 = 11;
 
@@ -34,7 +35,7 @@ impl Jdk {
 
     /// The JDK that a `java` or `javac` program belongs to.
     pub fn of_tool(tool: &Path) -> Result<Self> {
-        let real = tool.canonicalize().unwrap_or_else(|_| tool.to_owned());
+        let real = dunce::canonicalize(system::program(tool)).unwrap_or_else(|_| tool.to_owned());
         let jdk = real
             .ancestors()
             .nth(2)
@@ -68,12 +69,15 @@ impl Jdk {
     }
 
     pub fn tool(&self, name: &str) -> PathBuf {
-        self.home.join("bin").join(name)
+        system::program(&self.home.join("bin").join(name))
     }
 }
 
 pub fn join_paths(
     paths: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>,
 ) -> Result<OsString> {
-    std::env::join_paths(paths).map_err(|error| usage!("a class path entry cannot be given to Java: {error}. Move the project to a folder without that character"))
+    let separator = system::CLASS_PATH_SEPARATOR;
+    // On Windows, such an entry comes back in quotes, which mean nothing to Java.
+    let is_plain = |it: &OsString| cfg!(unix) || !it.as_encoded_bytes().contains(&b'"');
+    std::env::join_paths(paths).ok().filter(is_plain).ok_or_else(|| usage!("a class path entry cannot be given to Java: path segment contains separator `{separator}`. Move the project to a folder without that character"))
 }

@@ -1,13 +1,13 @@
 //! Finding, starting, confining and talking to JVMs.
 
-mod confine;
+mod argument_file;
 mod helpers;
 mod jdk;
 mod process;
 mod request;
 mod solver;
 
-pub use confine::is_enforced as confinement_is_enforced;
+pub use crate::system::confinement_is_enforced;
 pub use helpers::{Helper, Helpers};
 pub use jdk::{Jdk, QUICK_START, join_paths};
 pub use process::{Death, Group, Process, Silence, stop_all_and_exit};

@@ -1,24 +1,21 @@
 //! A child process with its own pipes, which cannot outlive Peaberry.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
-use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Read, Write, pipe};
-use std::os::fd::AsFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::io::{BufRead, BufReader, PipeReader, Read, Write, pipe};
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use command_fds::{CommandFdExt, FdMapping};
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
 use serde::de::DeserializeOwned;
+use tempfile::TempPath;
 
-use super::{Request, confine};
+use super::{Request, argument_file};
+use crate::system::{self, Channel, Child, Killer, Replies, Requests};
 
 /// Enough for a build tool's error report; a flood of output costs no more than this.
 const OUTPUT_KEPT: usize = 64 * 1024;
@@ -26,34 +23,41 @@ const OUTPUT_KEPT: usize = 64 * 1024;
 /// How often a silent process is checked for life, in case a child of its holds the pipe open.
 const PULSE: Duration = Duration::from_millis(250);
 
-static GROUPS: Mutex<BTreeSet<Group>> = Mutex::new(BTreeSet::new());
+static GROUPS: Mutex<BTreeMap<Group, Live>> = Mutex::new(BTreeMap::new());
 
-fn groups() -> MutexGuard<'static, BTreeSet<Group>> {
+/// What has to go with a process, even on an exit that runs no destructors.
+struct Live {
+    killer: Killer,
+    _arguments: Option<TempPath>,
+}
+
+fn groups() -> MutexGuard<'static, BTreeMap<Group, Live>> {
     GROUPS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Kills every child, tidies up and exits. Meanwhile no thread can learn of a death and act on it.
 pub fn stop_all_and_exit(status: i32, tidy: impl FnOnce()) -> ! {
-    let groups = groups();
-    groups.iter().for_each(|group| group.signal());
+    let mut groups = groups();
+    groups.values().for_each(|it| it.killer.kill());
+    groups.clear();
     tidy();
     std::process::exit(status)
 }
 
 /// A process and all its descendants.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Group(i32);
+pub struct Group(u64);
 
 impl Group {
-    pub fn kill(self) {
-        // Once a group is gone, its number may be someone else's.
-        if groups().contains(&self) {
-            self.signal();
-        }
+    fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
 
-    fn signal(self) {
-        let _ = killpg(Pid::from_raw(self.0), Signal::SIGKILL);
+    pub fn kill(self) {
+        if let Some(live) = groups().get(&self) {
+            live.killer.kill();
+        }
     }
 }
 
@@ -76,14 +80,9 @@ impl Death {
         self.status.is_some_and(|status| status.success())
     }
 
-    /// Whether it was stopped by a signal that a program does not bring on itself.
+    /// Whether it was stopped in a way that a program does not bring on itself.
     pub fn came_from_outside(&self) -> bool {
-        let is_stop = |number| {
-            [Signal::SIGKILL, Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP]
-                .iter()
-                .any(|it| *it as i32 == number)
-        };
-        self.status.is_none_or(|status| status.signal().is_some_and(is_stop))
+        self.status.is_none_or(system::is_stop)
     }
 }
 
@@ -101,55 +100,43 @@ impl fmt::Display for Death {
 
 pub struct Process {
     child: Child,
-    guard: Child,
+    group: Group,
     command: String,
-    requests: Option<PipeWriter>,
-    replies: BufReader<PipeReader>,
+    requests: Option<Requests>,
+    replies: BufReader<Replies>,
     output: Arc<Mutex<VecDeque<u8>>>,
     reader: JoinHandle<()>,
 }
 
 impl Process {
     /// With `writable`, the process and its children may write only there.
-    pub fn spawn(mut command: Command, writable: Option<&[PathBuf]>) -> Result<Self> {
+    pub fn spawn(command: Command, writable: Option<&[PathBuf]>) -> Result<Self> {
+        Self::spawn_with(Channel::Private, command, writable)
+    }
+
+    pub(super) fn spawn_with(
+        channel: Channel,
+        mut command: Command,
+        writable: Option<&[PathBuf]>,
+    ) -> Result<Self> {
         let words = [command.get_program()].into_iter().chain(command.get_args());
         let words: Vec<_> = words.map(|word| word.to_string_lossy()).collect();
         let shown = shlex::try_join(words.iter().map(|word| &**word))?;
-        let (their_requests, requests) = pipe()?;
-        let (replies, their_replies) = pipe()?;
+        let arguments = argument_file::shorten(&mut command)?;
         let (printed, their_output) = pipe()?;
-        command.stdin(Stdio::null()).stdout(their_output.try_clone()?).stderr(their_output);
-        command.fd_mappings(vec![
-            FdMapping { parent_fd: their_requests.into(), child_fd: 3 },
-            FdMapping { parent_fd: their_replies.into(), child_fd: 4 },
-        ])?;
+        let (requests, replies) = system::connect(&mut command, channel, their_output)?;
 
-        let mut groups = groups();
-        // The guard leads the group and kills it when its input closes, which even `kill -9` does.
-        let mut guard = Command::new("/bin/sh")
-            .args(["-c", "read line; kill -s KILL 0"])
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let group = Group(guard.id() as i32);
-        command.process_group(group.0);
-        let spawned = match writable {
-            Some(folders) => confine::spawn(&mut command, folders),
-            None => command.spawn().map_err(Into::into),
-        };
-        let child = spawned
-            .inspect_err(|_| drop(guard.wait()))
-            .with_context(|| format!("cannot start {shown}"))?;
-        groups.insert(group);
+        let (mut groups, group) = (groups(), Group::new());
+        let child =
+            Child::spawn(command, writable).with_context(|| format!("cannot start {shown}"))?;
+        groups.insert(group, Live { killer: child.killer(), _arguments: arguments });
 
         let output = Arc::default();
         let kept = Arc::clone(&output);
         let reader = std::thread::spawn(move || keep_tail(printed, &kept));
         Ok(Self {
             child,
-            guard,
+            group,
             command: shown,
             requests: Some(requests),
             replies: BufReader::new(replies),
@@ -163,11 +150,11 @@ impl Process {
     }
 
     pub fn group(&self) -> Group {
-        Group(self.guard.id() as i32)
+        self.group
     }
 
     pub fn is_alive(&mut self) -> bool {
-        matches!(self.child.try_wait(), Ok(None)) && matches!(self.guard.try_wait(), Ok(None))
+        self.child.is_alive()
     }
 
     /// A process that cannot take the request is dead, which the next `receive` reports.
@@ -200,14 +187,11 @@ impl Process {
         while !line.ends_with(b"\n") {
             while self.replies.buffer().is_empty() {
                 let left = deadline.saturating_duration_since(Instant::now());
-                let mut pipes = [PollFd::new(self.replies.get_ref().as_fd(), PollFlags::POLLIN)];
-                if poll(&mut pipes, PollTimeout::try_from(left.min(PULSE))?)
-                    .is_ok_and(|ready| ready > 0)
-                {
+                if self.replies.get_mut().arrive_within(left.min(PULSE))? {
                     if self.replies.fill_buf()?.is_empty() {
                         return Ok(Err(Silence::Ended));
                     }
-                } else if self.child.try_wait()?.is_some() {
+                } else if self.child.status()?.is_some() {
                     return Ok(Err(Silence::Ended));
                 } else if left.is_zero() {
                     return Ok(Err(Silence::TimedOut));
@@ -233,7 +217,7 @@ impl Process {
     /// Hangs up, waits for the end, and then kills what is left of the group.
     pub fn wait(&mut self, patience: Duration) -> Death {
         self.requests = None;
-        let status = poll_until(patience, || self.child.try_wait().ok().flatten());
+        let status = poll_until(patience, || self.child.status().ok().flatten());
         self.group().kill();
         poll_until(Duration::from_secs(1), || self.reader.is_finished().then_some(()));
         let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
@@ -250,8 +234,7 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.group().kill();
         groups().remove(&self.group());
-        let _ = self.child.wait();
-        let _ = self.guard.wait();
+        self.child.reap();
     }
 }
 

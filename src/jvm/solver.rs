@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, ensure};
 
 use super::{Helper, Helpers, Jdk, Process, QUICK_START, join_paths};
+use crate::system::Channel;
 
 pub const Z3: &str = "tools.aqua:z3-turnkey:4.14.1";
 
@@ -54,9 +55,10 @@ pub struct SolverProcess {
 
 impl SolverProcess {
     pub fn start(command: &SolverCommand) -> Result<Self> {
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", "exec \"$@\" <&3 >&4", "solver"]).args(&command.0);
-        let mut solver = Self { process: Process::spawn(shell, None)?, is_z3: false, work_done: 0 };
+        let mut program = Command::new(&command.0[0]);
+        program.args(&command.0[1..]);
+        let process = Process::spawn_with(Channel::Standard, program, None)?;
+        let mut solver = Self { process, is_z3: false, work_done: 0 };
         let answer = solver.exchange("(set-logic ALL)(check-sat)")?;
         ensure!(
             answer.trim() == "sat",
@@ -91,7 +93,7 @@ impl SolverProcess {
             if line.contains(END) {
                 return Ok(answer);
             }
-            answer += &line;
+            answer += &line.replace("\r\n", "\n");
         }
     }
 }

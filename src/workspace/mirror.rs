@@ -1,24 +1,25 @@
 //! Makes one file tree the same as another, touching only what differs.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+
+use crate::system;
 
 /// Keeps the time of modification, by which a later change is noticed.
 pub fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
     fs::copy(from, to)?;
-    File::open(to)?.set_modified(fs::metadata(from)?.modified()?)
+    system::open_for_times(to)?.set_modified(fs::metadata(from)?.modified()?)
 }
 
 /// Removes whatever is there, even where a test took the permission away. It follows no link.
 pub fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Err(_) => Ok(()),
-        Ok(found) if !found.is_dir() => fs::remove_file(path),
+        Ok(found) if !found.is_dir() => system::remove_file(path),
         Ok(_) => fs::remove_dir_all(path).or_else(|_| {
-            fs::set_permissions(path, Permissions::from_mode(0o700))?;
+            system::allow_emptying(path)?;
             fs::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))?;
             fs::remove_dir(path)
         }),
@@ -51,7 +52,7 @@ impl Mirror<'_> {
             match &wanted {
                 None => {}
                 Some(it) if it.is_symlink() => {
-                    std::os::unix::fs::symlink(fs::read_link(original)?, copy)?
+                    system::link(fs::read_link(original)?, copy, original.is_dir())?
                 }
                 Some(it) if it.is_dir() => fs::create_dir(copy)?,
                 Some(_) => copy_file(original, copy)?,

@@ -25,8 +25,10 @@ impl Scratch {
         let parent = std::env::temp_dir();
         let create = || -> Result<Self> {
             remove_abandoned(&parent)?;
-            let path =
-                tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent.canonicalize()?)?.keep();
+            let path = tempfile::Builder::new()
+                .prefix(PREFIX)
+                .tempdir_in(dunce::canonicalize(&parent)?)?
+                .keep();
             LIVE.lock().expect("no holder panics").push(path.clone());
             // The lock gets its name only once it is held, or another run could find it free.
             let lock = tempfile::NamedTempFile::new_in(&path)?;
@@ -74,12 +76,12 @@ fn remove_abandoned(parent: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Waits until no other run is using the project. The folder itself is locked, so nothing is written.
+/// Waits until no other run is using the project. Nothing is written to it.
 pub fn lock_project(root: &Path, on_wait: impl FnOnce()) -> Result<File> {
-    let folder = File::open(root)?;
-    if let Err(fs::TryLockError::WouldBlock) = folder.try_lock() {
+    let lock = crate::system::lock_of(root)?;
+    if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
         on_wait();
-        folder.lock()?;
+        lock.lock()?;
     }
-    Ok(folder)
+    Ok(lock)
 }

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -19,8 +21,11 @@ public final class Channel {
   private final OutputStream replies;
 
   public Channel() throws IOException {
-    requests = new DataInputStream(new BufferedInputStream(new FileInputStream("/dev/fd/3")));
-    replies = new FileOutputStream("/dev/fd/4");
+    // A JVM on Windows cannot open what it inherits, so it is told the name of its pipes.
+    String name = File.separatorChar == '\\' ? System.getenv("PEABERRY_PIPES") : null;
+    InputStream in = new FileInputStream(name == null ? "/dev/fd/3" : name + "-requests");
+    requests = new DataInputStream(new BufferedInputStream(in));
+    replies = new FileOutputStream(name == null ? "/dev/fd/4" : name + "-replies");
   }
 
   /** The next request, or null once Peaberry has hung up. */
