@@ -12,4 +12,8 @@ fn main() {
         }
     }
     println!("cargo::rustc-env=PEABERRY_BUILD={:016x}", hasher.finish());
+    if std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|it| it == "msvc") {
+        // Deep syntax trees need the stack that the main thread has on Unix, not an eighth of it.
+        println!("cargo::rustc-link-arg-bins=/STACK:8388608");
+    }
 }

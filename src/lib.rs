@@ -18,5 +18,6 @@ mod script;
 mod solve;
 mod suggest;
 mod syntax;
+mod system;
 mod weave;
 mod workspace;

@@ -88,15 +88,8 @@ impl Loader<'_> {
 
 /// The project's wrapper script, or else the installed tool.
 pub(super) fn launcher(build: &Build, wrapper: &str, tool: &str) -> Option<Command> {
-    let mut command = match build.wrapper(wrapper) {
-        // A checkout often loses the wrapper's permission to execute. Older wrappers need Bash.
-        Some(script) => {
-            let mut shell = Command::new(which::which("bash").unwrap_or("/bin/sh".into()));
-            shell.arg(script);
-            shell
-        }
-        None => Command::new(which::which(tool).ok()?),
-    };
+    let installed = || which::which(tool).ok().map(Command::new);
+    let mut command = crate::system::wrapper(&build.top, wrapper).or_else(installed)?;
     command.current_dir(&build.top);
     Some(command)
 }

@@ -70,16 +70,12 @@ impl Build {
     pub fn usual_build_directory(&self) -> PathBuf {
         self.root.join(if self.tool == Tool::Gradle { "build" } else { "target" })
     }
-
-    pub(super) fn wrapper(&self, name: &str) -> Option<PathBuf> {
-        Some(self.top.join(name)).filter(|it| it.is_file())
-    }
 }
 
 /// The nearest folder above whose POM names this one as a module.
 fn aggregator(module: &Path) -> Option<&Path> {
     module.ancestors().skip(1).find(|above| {
-        let path = module.strip_prefix(above).unwrap_or(module).to_string_lossy();
+        let path = crate::system::slashed(module.strip_prefix(above).unwrap_or(module));
         let element = format!(
             r"<(?:module|subproject)>\s*(?:\./)?{}/?(?:pom\.xml)?\s*<",
             regex::escape(&path)

@@ -117,7 +117,7 @@ impl Master {
             } else if entry.file_type().is_file() {
                 mirror::copy_file(path, &copy)?;
             } else if let Some(target) =
-                path.canonicalize().ok().filter(|_| entry.path_is_symlink())
+                dunce::canonicalize(path).ok().filter(|_| entry.path_is_symlink())
             {
                 if project
                     .source_sets()
@@ -128,15 +128,16 @@ impl Master {
                     self.copy_tree(&target, &copy, wanted, project)?;
                 } else if let Some(place) = self.place(&target) {
                     let depth = copy.strip_prefix(self.folder.path())?.components().count() - 1;
-                    std::os::unix::fs::symlink(
+                    crate::system::link(
                         PathBuf::from_iter(vec![Component::ParentDir; depth]).join(place),
                         copy,
+                        target.is_dir(),
                     )?;
                 } else if target.is_file() {
                     mirror::copy_file(&target, &copy)?;
                 } else if !self.mounts.iter().any(|(mounted, _)| mounted.starts_with(&target)) {
                     // A link to a folder above the project would lead back into it, and is dropped.
-                    std::os::unix::fs::symlink(target, copy)?;
+                    crate::system::link(&target, copy, true)?;
                 }
             }
         }
@@ -166,6 +167,5 @@ pub fn install_file(file: &Path, target: &Path) -> Result<()> {
 pub fn draft_of(path: &Path) -> Result<tempfile::NamedTempFile> {
     let folder = path.parent().expect("a file is in a folder");
     fs::create_dir_all(folder)?;
-    let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-    Ok(tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?)
+    Ok(crate::system::ordinary_file_in(folder)?)
 }
