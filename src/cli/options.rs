@@ -218,7 +218,7 @@ impl Options {
         self.classpath = self
             .classpath
             .iter()
-            .flat_map(|it| it.split(':'))
+            .flat_map(|it| it.split(crate::system::CLASS_PATH_SEPARATOR))
             .filter(|it| !it.is_empty())
             .map(anchor)
             .collect();
@@ -343,7 +343,6 @@ impl Options {
 }
 
 fn existing(folder: &Path) -> Result<PathBuf> {
-    folder
-        .canonicalize()
+    dunce::canonicalize(folder)
         .map_err(|error| usage!("cannot use the folder {}: {error}", folder.display()))
 }

@@ -118,7 +118,7 @@ impl Session {
     /// The outer error is the user's mistake. With the inner one, work goes on without a solver.
     pub fn solver(&self, options: &Options) -> Result<Result<SolverCommand>> {
         if let Some(command) = &options.solver {
-            let words = shlex::split(command).filter(|it| !it.is_empty());
+            let words = shlex::split(&crate::system::slashed(command)).filter(|it| !it.is_empty());
             let words = words.ok_or_else(|| usage!("--solver `{command}` is not a command. Give a program and its arguments, such as 'z3 -in'"))?;
             return Ok(Ok(SolverCommand(words.into_iter().map(Into::into).collect())));
         }

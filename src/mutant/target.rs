@@ -123,9 +123,10 @@ impl Pattern {
 }
 
 fn shape(text: &str, root: &Path) -> Result<Shape> {
-    if text.contains('/') || text.ends_with(".java") {
+    if text.contains(std::path::is_separator) || text.ends_with(".java") {
         let relative =
             Path::new(text).strip_prefix(root).map_or(text, |it| it.to_str().unwrap_or(text));
+        let relative = crate::system::slashed(relative);
         let relative = relative.trim_start_matches("./").trim_end_matches('/');
         let mut globs = GlobSetBuilder::new();
         for glob in [format!("**/{relative}"), format!("**/{relative}/**")] {

@@ -95,7 +95,7 @@ fn expand(class_path: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut entries = Vec::new();
     for entry in class_path {
         let folder = folder_of_jars(entry);
-        let found = folder.unwrap_or(entry).canonicalize();
+        let found = dunce::canonicalize(folder.unwrap_or(entry));
         let found = found.map_err(|error| {
             usage!("cannot use the class path entry {}: {error}", entry.display())
         })?;

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
+use crate::system::slashed;
+
 #[derive(Serialize, Deserialize, Clone)]
 pub enum TestClasses {
     /// Paths of class files, within their folders or jars.
@@ -41,7 +43,7 @@ pub fn class_files(entry: &Path) -> Vec<String> {
         None => {
             let files = WalkDir::new(entry).into_iter().flatten();
             files
-                .filter_map(|it| Some(it.path().strip_prefix(entry).ok()?.to_str()?.to_owned()))
+                .filter_map(|it| it.path().strip_prefix(entry).ok()?.to_str().map(slashed))
                 .collect()
         }
     };

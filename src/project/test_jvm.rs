@@ -94,7 +94,7 @@ impl Filter {
 /// A coverage agent would add members to the classes, and write into the project.
 pub(super) fn is_coverage_agent(flag: &str) -> bool {
     let jar = flag.strip_prefix("-javaagent:").and_then(|it| it.split('=').next());
-    let name = jar.and_then(|it| it.rsplit('/').next()).unwrap_or_default();
+    let name = jar.and_then(|it| it.rsplit(std::path::is_separator).next()).unwrap_or_default();
     ["jacoco", "kover", "intellij-coverage"].iter().any(|it| name.contains(it))
 }
 

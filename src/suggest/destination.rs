@@ -73,7 +73,7 @@ impl Destination {
             .unwrap_or(file)
             .with_extension("")
             .to_string_lossy()
-            .replace('/', ".")
+            .replace(std::path::is_separator, ".")
     }
 
     /// An interruption leaves the file as it was, or whole.

@@ -37,8 +37,8 @@ pub fn hook_classes(folders: &[PathBuf], code: Option<&Code>) -> Result<ProjectC
         ProjectClasses { members: code.map_or(0, Code::count), ..ProjectClasses::default() };
     for folder in folders {
         for path in files_below(folder, "class") {
-            let relative = path.strip_prefix(folder)?.with_extension("");
-            let name = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, ".");
+            let name = crate::system::slashed(path.strip_prefix(folder)?.with_extension(""))
+                .replace('/', ".");
             let bytes = fs::read(&path)?;
             // A resource may be a class file of another name, or no class file at all.
             let Some(class) =

@@ -29,10 +29,9 @@ pub fn suggest(mut given: Options, ids: &[String]) -> Result<u8> {
     let root = &session.project.root;
     let dest = options.dest.clone().unwrap_or_else(|| session.out.join("tests"));
     let is_there = |file: &str| {
-        root.join(file)
-            .canonicalize()
+        dunce::canonicalize(root.join(file))
             .ok()
-            .filter(|it| dest.canonicalize().is_ok_and(|dest| it.starts_with(dest)))
+            .filter(|it| dunce::canonicalize(&dest).is_ok_and(|dest| it.starts_with(dest)))
     };
     report
         .mutants

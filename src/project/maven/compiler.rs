@@ -47,10 +47,9 @@ fn source_set(
     };
     let execution = executions.find(|it| builds_classes(&it.configuration));
     let settings = Settings { of: execution.map_or(&unset, |it| &it.configuration), of_tests };
-    let forked = settings
-        .of
-        .text("executable")
-        .filter(|it| settings.of.flag("fork") == Some(true) && it.contains('/'));
+    let forked = settings.of.text("executable").filter(|it| {
+        settings.of.flag("fork") == Some(true) && it.contains(std::path::is_separator)
+    });
     let jdk =
         Jdk::of_tool(forked.map_or(execution.map_or(&module.java, |it| &it.java), Path::new))?;
     Ok(SourceSet {
@@ -115,7 +114,7 @@ impl Settings<'_> {
         let mut files = Vec::new();
         for root in if configured.is_empty() { roots } else { &configured } {
             let wanted = |file: &PathBuf| {
-                let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
+                let name = crate::system::slashed(file.strip_prefix(root).unwrap_or(file));
                 let regenerated = processed.is_some_and(|folder| file.starts_with(folder));
                 !regenerated
                     && (includes.is_empty() || includes.is_match(&name))
