@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use super::mirror::Mirror;
 use super::watch::Watch;
 use super::{Master, Scratch};
+use crate::system::{SEPARATORS, slashed};
 
 pub(super) const TEMPORARY: &str = "tmp";
 
@@ -53,9 +54,12 @@ impl<'a> Sandbox<'a> {
     /// Makes each mention of the project's folders in a flag or variable point into this copy.
     pub fn relocate(&self, text: &str) -> String {
         let mut text = text.to_owned();
-        for (from, place) in &self.master.mounts {
-            let (from, to) =
-                (from.display().to_string(), self.root().join(place).display().to_string());
+        let mounts = self.master.mounts.iter();
+        for ((from, place), separator) in
+            mounts.flat_map(|it| std::iter::repeat(it).zip(SEPARATORS))
+        {
+            let spelt = |path: &Path| slashed(path).replace('/', separator);
+            let (from, to) = (spelt(from), spelt(&self.root().join(place)));
             text = replace_path(&text, &from, &to);
             if from.contains(' ') {
                 text = replace_path(&text, &from.replace(' ', "%20"), &to.replace(' ', "%20"));
