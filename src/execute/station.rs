@@ -202,9 +202,20 @@ impl<'a> Station<'a> {
             );
             replies.extend((replies.len() < requests.len()).then_some(None));
             self.worker = Some(worker).filter(|it| it.health != Health::Finished);
-            self.sandbox.reset()?;
+            self.reset_files()?;
         }
         Ok(replies)
+    }
+
+    /// Where a file that a test left open cannot be put right, its JVM has to go first.
+    fn reset_files(&mut self) -> Result<u64> {
+        match self.sandbox.reset() {
+            Err(_) if !crate::system::REMOVES_OPEN_FILES && self.worker.is_some() => {
+                self.retire();
+                self.sandbox.reset()
+            }
+            outcome => outcome,
+        }
     }
 
     fn run_in_one_jvm(&mut self, order: &Order, steps: Range<usize>) -> Result<Trial> {
@@ -250,7 +261,7 @@ impl<'a> Station<'a> {
                 order.place != Place::NewJvm && it.health != Health::Finished && !holds_port
             })
             .or(waiting);
-        trial.files = self.sandbox.reset()?;
+        trial.files = self.reset_files()?;
         floor.progress.spent(order.kind_of_work(&trial, is_new), started.elapsed());
         if !trial.passed() && matches!(order.armed, Armed::Nothing) {
             self.sandbox.ensure_room()?;
