@@ -81,6 +81,10 @@ enum Command {
         #[arg(required = true, value_name = "DIR")]
         folders: Vec<std::path::PathBuf>,
     },
+    /// Prints the script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Prints the manual page. With --out, writes it there with a page for each command
+    Man,
 }
 
 #[derive(ValueEnum, Clone, Copy, Default)]
@@ -129,5 +133,7 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<u8> {
         Command::Verify { proofs: true, .. } => commands::challenge(options),
         Command::Verify { ids, .. } => commands::verify(options, &ids),
         Command::Merge { folders } => commands::merge(options, &folders),
+        Command::Completions { shell } => commands::completions(shell).map(|()| 0),
+        Command::Man => commands::man(options.out.as_deref()).map(|()| 0),
     }
 }

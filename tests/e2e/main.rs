@@ -5,6 +5,7 @@ mod builds;
 mod cache;
 mod cases;
 mod choosing;
+mod distribution;
 mod explain;
 mod faults;
 mod fixture;

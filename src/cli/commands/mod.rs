@@ -1,10 +1,12 @@
 //! One file for each command.
 
 mod challenge;
+mod completions;
 mod explain;
 mod last_run;
 mod list;
 mod merge;
+mod man;
 mod operators;
 mod run;
 mod show;
@@ -12,9 +14,11 @@ mod suggest;
 mod verify;
 
 pub(super) use challenge::challenge;
+pub(super) use completions::completions;
 pub(super) use explain::explain;
 pub(super) use list::list;
 pub(super) use merge::merge;
+pub(super) use man::man;
 pub(super) use operators::operators;
 pub(super) use run::run;
 pub(super) use show::show;
