@@ -43,7 +43,7 @@ impl Model {
         let mut key = blake3::Hasher::new();
         let variables = std::env::vars_os().filter(|it| !VOLATILE.iter().any(|name| it.0 == *name));
         let tools = ["mvn", "javac"]
-            .map(|it| which::which(it).and_then(|it| Ok(it.canonicalize().ok())).ok());
+            .map(|it| which::which(it).ok().and_then(|it| dunce::canonicalize(it).ok()));
         let given = (env!("PEABERRY_BUILD"), choices, tools, BTreeMap::from_iter(variables));
         key.update(format!("{given:?}").as_bytes());
         let is_output = |path: &Path| {

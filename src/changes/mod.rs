@@ -66,7 +66,7 @@ impl Changes {
 
     /// Git goes by where a file really is, and the build may go through a link.
     fn of_file(&self, path: &Path) -> Option<&ChangedFile> {
-        self.files.get(path).or_else(|| self.files.get(&path.canonicalize().ok()?))
+        self.files.get(path).or_else(|| self.files.get(&dunce::canonicalize(path).ok()?))
     }
 
     pub fn has_new_lines_in(&self, path: &Path) -> bool {

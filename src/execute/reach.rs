@@ -24,7 +24,7 @@ pub fn reached_by(
 ) -> Result<BTreeSet<usize>> {
     let code = Code::of(&context.project.classes()?);
     let mut errand = Reaching { tests, code, reached: BTreeSet::new() };
-    if !mutants.is_empty() && !(tests.now.is_empty() && tests.before.is_empty()) {
+    if !(mutants.is_empty() || tests.now.is_empty() && tests.before.is_empty()) {
         for_each_suite(context, mutants, None, &mut errand)?;
     }
     Ok(errand.reached)

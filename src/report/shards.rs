@@ -10,10 +10,10 @@ use super::{Report, Sample, Shard, Sources, publish_run, sources};
 use crate::fault::usage;
 
 /// Puts the parts in their order. Refuses them unless they are all the shards of one run, each once.
-pub fn in_order<'a, T>(
-    parts: Vec<(&'a Path, T)>,
+pub fn in_order<T>(
+    parts: Vec<(&Path, T)>,
     shard_of: impl Fn(&T) -> Option<&Shard>,
-) -> Result<Vec<(&'a Path, T)>> {
+) -> Result<Vec<(&Path, T)>> {
     let mut by_number = BTreeMap::new();
     let mut first: Option<(&Path, Shard)> = None;
     for (folder, part) in parts {
