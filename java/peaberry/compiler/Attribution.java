@@ -165,10 +165,13 @@ final class Attribution {
       boolean primitive = type.getKind().isPrimitive();
       // The text of a primitive type may carry annotations or a constant.
       String name = (primitive ? types.getPrimitiveType(type.getKind()) : type).toString();
-      index = typesByName.get(name);
+      String binary = primitive ? name : erased(type, true);
+      // Type variables and local classes may share a name.
+      String key = name + " " + binary;
+      index = typesByName.get(key);
       if (index == null) {
         index = typeTable.size();
-        typesByName.put(name, index);
+        typesByName.put(key, index);
         typeTable.add(
             object(
                 "name",
@@ -176,7 +179,7 @@ final class Attribution {
                 "erased",
                 primitive ? name : erased(type, false),
                 "binary",
-                primitive ? name : erased(type, true),
+                binary,
                 "lineage",
                 lineage(type)));
       }
