@@ -1,9 +1,12 @@
 //! What a run leaves behind. `report.json` is the record, and every other form is made from it.
 
 pub mod explain;
+mod exports;
 mod json;
+mod markdown;
 pub mod matrix;
 pub mod patch;
+mod plain;
 mod score;
 pub mod sources;
 pub mod wording;
@@ -21,6 +24,7 @@ pub use sources::Sources;
 /// Writes the record and every form of it.
 pub fn publish(folder: &Path, report: &Report, sources: &Sources) -> Result<()> {
     sources::save(folder, sources)?;
+    exports::save(folder, report, sources)?;
     report.save(folder)
 }
 

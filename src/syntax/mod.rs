@@ -2,6 +2,7 @@
 
 mod compiler;
 mod context;
+mod descriptor;
 mod facts;
 mod invocation;
 mod kind;

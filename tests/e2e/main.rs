@@ -5,6 +5,7 @@ mod builds;
 mod cases;
 mod choosing;
 mod explain;
+mod exports;
 mod faults;
 mod fixture;
 mod generated;
