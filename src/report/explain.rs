@@ -3,7 +3,8 @@
 use std::io::{Result, Write};
 use std::path::Path;
 
-use super::wording::{advice, cells, contrast, finding, input, percent, prose, short};
+use super::markdown::{cell, code, fenced, write_scores};
+use super::wording::{advice, cells, contrast, finding, input, prose, short};
 use super::{Entry, Report, Summary};
 use crate::diagnose::{Explanation, Specification};
 
@@ -13,7 +14,7 @@ pub const NAME: &str = "explain.md";
 pub fn save(folder: &Path, report: &Report, explained: &[(&Entry, String)]) -> anyhow::Result<()> {
     super::replace(&folder.join(NAME), |out| {
         writeln!(out, "# Why mutants survive\n")?;
-        report.summary.iter().try_for_each(|summary| write_scores(out, summary))?;
+        report.summary.iter().try_for_each(|summary| write_adequacy(out, summary))?;
         for (entry, diff) in explained {
             write_mutant(out, entry, diff)?;
         }
@@ -21,28 +22,9 @@ pub fn save(folder: &Path, report: &Report, explained: &[(&Entry, String)]) -> a
     })
 }
 
-fn write_scores(out: &mut dyn Write, summary: &Summary) -> Result<()> {
-    let detected = summary.killed + summary.timeout;
-    writeln!(
-        out,
-        "| Detected | Survived | Equivalent | Strong score | Weak score |\n|---|---|---|---|---|"
-    )?;
-    writeln!(
-        out,
-        "| {detected} | {} | {} | {} | {} |\n",
-        summary.survived,
-        summary.equivalent,
-        percent(summary.score),
-        percent(summary.weak_score)
-    )?;
-    if summary.score_with_suggestions.is_some() {
-        writeln!(
-            out,
-            "With the suggested tests, the strong score is {}. They record what the code does today, which a person must confirm is right.\n",
-            percent(summary.score_with_suggestions)
-        )?;
-    }
-    match (detected, summary.survived) {
+fn write_adequacy(out: &mut dyn Write, summary: &Summary) -> Result<()> {
+    write_scores(out, summary)?;
+    match (summary.killed + summary.timeout, summary.survived) {
         (0, 0) => writeln!(out, "No mutant was tested, so this says nothing of the suite."),
         (_, 0) => writeln!(
             out,
@@ -111,44 +93,10 @@ fn write_tests(out: &mut dyn Write, found: &Explanation) -> Result<()> {
         )?;
     }
     for row in &found.tests {
-        writeln!(
-            out,
-            "| {} | yes | {} |",
-            code(short(&row.test)).replace('|', "\\|"),
-            cells(row).join(" | ")
-        )?;
+        writeln!(out, "| {} | yes | {} |", cell(short(&row.test)), cells(row).join(" | "))?;
     }
     if found.more_tests > 0 {
         writeln!(out, "\n{} more tests reach it.", found.more_tests)?;
     }
     Ok(())
-}
-
-fn fenced(language: &str, lines: &str) -> String {
-    let fence = "`".repeat(longest_run(lines).max(2) + 1);
-    format!("{fence}{language}\n{lines}{fence}")
-}
-
-fn longest_run(text: &str) -> usize {
-    text.split(|it| it != '`').map(str::len).max().unwrap_or(0)
-}
-
-/// A code span, in which no text can be taken for markup.
-fn code(text: &str) -> String {
-    let (ticks, text) = ("`".repeat(longest_run(text) + 1), text.replace(char::is_control, " "));
-    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) {
-        " "
-    } else {
-        ""
-    };
-    format!("{ticks}{pad}{text}{pad}{ticks}")
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn no_text_ends_its_own_code_span() {
-        assert_eq!(super::code("a <b>"), "`a <b>`");
-        assert_eq!(super::code("`x``\n# y"), "``` `x`` # y ```");
-    }
 }

@@ -1,6 +1,7 @@
 //! `report.json`.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
 use std::path::Path;
 
@@ -19,8 +20,10 @@ use crate::suggest::{self, Suggestion};
 const FORMAT: u32 = 1;
 const NAME: &str = "report.json";
 
+/// The record of a run of Peaberry. Later versions may add keys without a new `format`.
 #[derive(Serialize, Deserialize, JsonSchema, Default)]
 pub struct Report {
+    #[schemars(extend("const" = FORMAT))]
     pub format: u32,
     /// The options that decide which mutants and tests there are, by their keys in `peaberry.toml`.
     #[serde(default)]
@@ -77,8 +80,12 @@ pub struct Shard {
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone)]
 pub struct Entry {
+    /// It stays the same when other lines or methods change.
+    #[schemars(pattern("^[0-9a-f]{16}$"))]
     pub id: String,
+    /// Relative to the project.
     pub file: String,
+    #[schemars(range(min = 1))]
     pub line: usize,
     /// Columns start at 1 and count UTF-16 units.
     #[serde(default)]
@@ -88,6 +95,7 @@ pub struct Entry {
     /// Just past the last character.
     #[serde(default)]
     pub end_column: usize,
+    /// `start` and `end` are byte offsets into the file as stored.
     pub start: usize,
     pub end: usize,
     pub original: String,
@@ -95,8 +103,13 @@ pub struct Entry {
     pub description: String,
     #[serde(default)]
     pub module: String,
+    /// The binary name.
     pub class: String,
+    /// `<init>` for a constructor or an instance initialiser, and `<clinit>` for a static one.
     pub method: String,
+    /// The JVM's descriptor of that method.
+    #[serde(default)]
+    pub descriptor: String,
     pub operators: Vec<String>,
     pub strong: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -150,10 +163,14 @@ impl Entry {
 impl Report {
     /// The mutants, without verdicts.
     pub fn listing(mutants: &Mutants, options: serde_json::Value) -> Self {
+        let mut descriptors = HashMap::new();
         let entries = mutants.all.iter().map(|mutant| {
             let (file, node, edit) =
                 (&mutants.files[mutant.file], mutants.node(mutant), &mutant.edit);
             let source = &file.tree.source;
+            let descriptor = node.described_by().map_or("()V".into(), |it| {
+                descriptors.entry((mutant.file, it.id)).or_insert_with(|| it.descriptor()).clone()
+            });
             Entry {
                 id: mutant.id.clone(),
                 file: file.name.clone(),
@@ -169,6 +186,7 @@ impl Report {
                 module: file.module_name.clone(),
                 class: node.class_name().to_owned(),
                 method: node.method_name().to_owned(),
+                descriptor,
                 operators: mutant.operators.iter().map(|it| it.to_string()).collect(),
                 strong: mutant.strong,
                 verdict: None,
@@ -222,6 +240,30 @@ impl Report {
         self.summarise();
     }
 
+    pub fn having(&self, verdict: Verdict) -> impl Iterator<Item = &Entry> {
+        self.mutants.iter().filter(move |it| it.verdict == Some(verdict))
+    }
+
+    /// For places with little room: the indices of the survivors to show, and how many that leaves.
+    /// Each file gets its turn, and within a file the nearest misses come first.
+    pub fn foremost_survivors(&self, most: usize) -> (Vec<usize>, usize) {
+        let mut by_file: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        for (index, entry) in self.mutants.iter().enumerate() {
+            if entry.verdict == Some(Verdict::Survived) {
+                by_file.entry(&entry.file).or_default().push(index);
+            }
+        }
+        let mut turns = Vec::new();
+        for mut survivors in by_file.into_values() {
+            survivors.sort_by_key(|it| Reverse(self.mutants[*it].stage));
+            turns.extend(survivors.into_iter().enumerate());
+        }
+        turns.sort_by_key(|(turn, _)| *turn);
+        let mut shown: Vec<_> = turns.iter().take(most).map(|(_, index)| *index).collect();
+        shown.sort_by_key(|it| (&self.mutants[*it].file, self.mutants[*it].start));
+        (shown, turns.len().saturating_sub(most))
+    }
+
     /// The ids of the tests that judge no mutant.
     pub fn left_out(&self) -> Vec<String> {
         self.flaky_tests.iter().chain(&self.failing_tests).map(|it| it.id.clone()).collect()
@@ -270,5 +312,28 @@ impl Report {
                 path.display()
             )),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use schemars::generate::SchemaSettings;
+    use schemars::transform::RestrictFormats;
+
+    #[test]
+    fn the_published_schema_is_current() {
+        // Strict validators refuse formats that the standard lacks, such as `uint`.
+        let settings =
+            SchemaSettings::draft07().for_serialize().with_transform(RestrictFormats::default());
+        let schema = settings.into_generator().into_root_schema_for::<super::Report>();
+        let text = serde_json::to_string_pretty(&schema).unwrap() + "\n";
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
+        if std::env::var_os("PEABERRY_TEST_UPDATE").is_some() {
+            std::fs::write(path, &text).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(path).unwrap() == text,
+            "run `PEABERRY_TEST_UPDATE=1 cargo test --lib schema`"
+        );
     }
 }
