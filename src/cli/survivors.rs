@@ -16,25 +16,8 @@ pub const SHOWN: usize = 20;
 const FILES_SHOWN: usize = 10;
 
 pub fn print_survivors(out: &mut dyn Write, report: &Report, mutants: &Mutants) -> Result<()> {
-    let mut by_file: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for pair in report
-        .mutants
-        .iter()
-        .zip(&mutants.all)
-        .filter(|(entry, _)| entry.verdict == Some(Verdict::Survived))
-    {
-        by_file.entry(&pair.0.file).or_default().push(pair);
-    }
-    // Each file gets its turn, and within a file the nearest misses come first.
-    let mut turns = Vec::new();
-    for survivors in by_file.values_mut() {
-        survivors.sort_by_key(|(entry, _)| std::cmp::Reverse(entry.stage));
-        turns.extend(survivors.iter().copied().enumerate());
-    }
-    turns.sort_by_key(|(turn, _)| *turn);
-    let hidden = turns.split_off(SHOWN.min(turns.len())).len();
-    turns.sort_by_key(|(_, (entry, _))| (&entry.file, entry.start));
-    for (_, (entry, mutant)) in turns {
+    let (shown, hidden) = report.foremost_survivors(SHOWN);
+    for (entry, mutant) in shown.iter().map(|it| (&report.mutants[*it], &mutants.all[*it])) {
         writeln!(
             out,
             "{}\n",
@@ -43,11 +26,14 @@ pub fn print_survivors(out: &mut dyn Write, report: &Report, mutants: &Mutants) 
     }
     if hidden > 0 {
         writeln!(out, "{hidden} more survivors are in the report. The files with the most:")?;
+        let mut by_file: BTreeMap<&str, usize> = BTreeMap::new();
+        report.having(Verdict::Survived).for_each(|it| *by_file.entry(&it.file).or_default() += 1);
         let mut files = Vec::from_iter(by_file);
-        files.sort_by_key(|(_, survivors)| std::cmp::Reverse(survivors.len()));
-        files.iter().take(FILES_SHOWN).try_for_each(|(file, survivors)| {
-            writeln!(out, "{:>7}  {}", survivors.len(), printable(file))
-        })?;
+        files.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        files
+            .iter()
+            .take(FILES_SHOWN)
+            .try_for_each(|(file, count)| writeln!(out, "{count:>7}  {}", printable(file)))?;
         writeln!(out)?;
     }
     Ok(())
