@@ -18,7 +18,7 @@ use crate::execute::{self, Context, Stage};
 use crate::jvm::{SolverCommand, SolverProcess};
 use crate::solve::{Goal, Program};
 pub use argument::of as argument;
-use secrets::Secrets;
+pub use secrets::Secrets;
 pub use solving::{Question, Solution, solve};
 
 pub use explanation::{Contrast, Difference, Explanation, Loss, Row};

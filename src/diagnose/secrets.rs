@@ -21,6 +21,10 @@ impl Secrets {
         Self(all)
     }
 
+    pub fn occur_in(&self, text: &str) -> bool {
+        self.0.iter().any(|(_, value)| text.contains(value))
+    }
+
     pub fn fit_for_a_report(&self, it: &mut Contrast) {
         for text in [&mut it.expression, &mut it.original, &mut it.mutated] {
             self.0

@@ -12,6 +12,7 @@ pub struct Program<'t> {
     methods: HashMap<Member, Option<Node<'t>>>,
     outgoing: HashSet<Name<'t>>,
     unsteady: HashSet<Name<'t>>,
+    environmental: HashSet<Name<'t>>,
 }
 
 impl<'t> Program<'t> {
@@ -21,6 +22,7 @@ impl<'t> Program<'t> {
             methods: HashMap::new(),
             outgoing: HashSet::new(),
             unsteady: HashSet::new(),
+            environmental: HashSet::new(),
         };
         for (node, symbol) in trees.flat_map(Tree::nodes).filter_map(|it| Some((it, it.symbol()?)))
         {
@@ -44,6 +46,7 @@ impl<'t> Program<'t> {
         }
         program.outgoing = leading_to(&program, |it| !is_harmless(it));
         program.unsteady = leading_to(&program, is_unsteady);
+        program.environmental = leading_to(&program, |it| it.name == "getenv");
         program
     }
 
@@ -68,6 +71,12 @@ impl<'t> Program<'t> {
             }
             None => !is_harmless(method),
         }
+    }
+
+    /// Whether it could read an environment variable, or its class could have done so at its start.
+    pub fn reads_environment(&self, method: &Member) -> bool {
+        let names = [&*method.name, ANY, "<clinit>"];
+        names.iter().any(|it| self.environmental.contains(&(&*method.class, it)))
     }
 
     /// Whether it could read the clock, or draw a random number.
