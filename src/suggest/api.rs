@@ -8,6 +8,7 @@ use super::jdk::JDK;
 use super::types::{
     NULL, OBJECT, STRING, applied, arguments, erased, package_of, substituted, without_wildcard,
 };
+use crate::diagnose::Secrets;
 use crate::script::Member;
 use crate::solve::Program;
 use crate::syntax::{Kind, Node, Primitive, Role, SymbolKind};
@@ -47,6 +48,8 @@ pub struct Callable {
     pub reaches_outside: bool,
     #[serde(skip)]
     pub is_unsteady: bool,
+    #[serde(skip)]
+    pub reads_environment: bool,
     /// Whether the search may call it with values of its own.
     #[serde(skip)]
     pub is_free: bool,
@@ -81,6 +84,7 @@ pub struct Api {
     classes: BTreeMap<String, Class>,
     /// For each type, the class and index of what gives one without a receiver, or else with one.
     makers: HashMap<String, Vec<(String, usize)>>,
+    pub secrets: Secrets,
 }
 
 /// A singleton's getter does that only once, and so has a condition.
@@ -99,7 +103,7 @@ fn changes_statics(method: Node) -> bool {
 }
 
 impl Api {
-    pub fn new(mut described: Vec<Class>, program: &Program) -> Self {
+    pub fn new(mut described: Vec<Class>, program: &Program, secrets: Secrets) -> Self {
         for class in &mut described {
             let listed = JDK.iter().find(|it| it.0 == class.name).map(|it| it.1);
             class.members.retain(|it| !FORBIDDEN.contains(&&*it.name));
@@ -123,6 +127,7 @@ impl Api {
                     || callable.result == callable.class)
                     && program.method(&callable.member()).is_some_and(changes_statics);
                 callable.is_unsteady = program.is_unsteady(&callable.member());
+                callable.reads_environment = program.reads_environment(&callable.member());
                 callable.is_free = !callable.reaches_outside
                     && listed.map_or(is_own, |it| it.contains(&&*signature));
             }
@@ -130,6 +135,7 @@ impl Api {
         let mut api = Self {
             classes: described.into_iter().map(|it| (it.name.clone(), it)).collect(),
             makers: HashMap::new(),
+            secrets,
         };
         let mut makers: HashMap<String, Vec<_>> = HashMap::new();
         for class in api.classes.values() {

@@ -13,7 +13,7 @@ use super::search::{GENERATION, Headway, Literals, Search, Target};
 use super::suite::Suite;
 use super::write::Style;
 use super::{Outcome, Record, Wishes};
-use crate::diagnose::{self, Question, Solution};
+use crate::diagnose::{self, Question, Secrets, Solution};
 use crate::execute::{Context, Troupe};
 use crate::project::Module;
 use crate::script::{Instruction, Member, Script};
@@ -138,7 +138,7 @@ impl Campaign<'_> {
             own.filter_map(Node::symbol).map(|it| &*it.class).chain(JDK.map(|it| it.0)).collect();
         let described =
             troupe.map(&[()], |actor, ()| actor.describe(&names))?.pop().unwrap_or_default();
-        Ok(Api::new(described, program))
+        Ok(Api::new(described, program, Secrets::of(self.context.project)))
     }
 
     fn rounds<'a>(

@@ -7,7 +7,7 @@ use super::draft::{Draft, Line, Op};
 use super::types::erased;
 use crate::script::{Member, Register};
 use crate::solve::Program;
-use crate::syntax::{BinaryOp, Constant, Kind, Node, Primitive, Role, Symbol, SymbolKind};
+use crate::syntax::{BinaryOp, Constant, Kind, Node, Primitive, Role, Symbol, SymbolKind, Type};
 
 /// Longer ones make no readable test, and are slow to vary.
 const MAX_LINES: usize = 60;
@@ -48,18 +48,16 @@ pub fn carve<'a>(
     let classes: Vec<_> = [&*own.class].into_iter().chain(program.supertypes(&own.class)).collect();
     let members: Vec<_> =
         classes.iter().rev().filter_map(|it| program.class(it)).flat_map(Node::children).collect();
-    let prepares = |it: &&Node| {
-        it.kind() == Kind::Variable
-            || it.annotations().any(|it| it.starts_with("Before"))
-            || it.method_name() == "setUp"
-    };
+    let mut set_up: Vec<_> = members.iter().filter_map(|it| Some((turn(*it)?, *it))).collect();
+    set_up.sort_by_key(|it| it.0);
     let is_inert = |it: &str| {
         ["Test", "DisplayName", "SuppressWarnings", "Deprecated", "Override"].contains(&it)
     };
     let around = classes.iter().filter_map(|it| program.class(it));
     let has_hidden_set_up = class.parent().id > 0
         || !around.flat_map(Node::annotations).all(is_inert)
-        || members.iter().any(|it| it.kind() == Kind::Block)
+        || members.iter().any(|it| it.kind() == Kind::Block || is_busy_constructor(*it))
+        || is_in_doubt(&set_up, classes.iter().any(|it| it.starts_with("junit.")))
         || classes.iter().any(|it| program.class(it).is_none() && !it.starts_with("junit."));
     let mut drafts = Vec::new();
     for test in members.iter().filter(|it| is_test(**it)) {
@@ -74,10 +72,7 @@ pub fn carve<'a>(
             exact_lines: None,
             depth: 0,
         };
-        members
-            .iter()
-            .filter(prepares)
-            .for_each(|it| _ = carver.statement(it.child(Role::Body).unwrap_or(*it)));
+        set_up.iter().for_each(|(_, it)| _ = carver.statement(it.child(Role::Body).unwrap_or(*it)));
         let first = carver.draft.lines.len();
         test.child(Role::Body).into_iter().for_each(|it| _ = carver.statement(it));
         let calls = (first..carver.draft.lines.len())
@@ -95,6 +90,37 @@ pub fn carve<'a>(
         drafts.extend(calls.filter_map(cut).filter(|it| it.lines.len() <= MAX_LINES));
     }
     drafts
+}
+
+/// When a member of a test class runs, if it does so before each test.
+fn turn(member: Node) -> Option<u8> {
+    let before = member.annotations().find(|it| it.starts_with("Before"));
+    match (member.kind(), before) {
+        (Kind::Variable, _) => Some(if member.symbol()?.is_static { 0 } else { 2 }),
+        (_, Some("BeforeAll" | "BeforeClass")) => Some(1),
+        _ => (before.is_some() || member.method_name() == "setUp").then_some(3),
+    }
+}
+
+/// Whether it is not plain which set-up methods run, or in what order.
+fn is_in_doubt(set_up: &[(u8, Node)], is_junit_3: bool) -> bool {
+    let (mut names, mut turns) = (HashSet::new(), HashSet::new());
+    set_up.iter().filter(|it| it.1.kind() == Kind::Method).any(|(turn, method)| {
+        !names.insert(method.method_name())
+            || !turns.insert((turn, method.class_name()))
+            || !is_junit_3 && !method.annotations().any(|it| it.starts_with("Before"))
+    })
+}
+
+fn is_busy_constructor(member: Node) -> bool {
+    let mut statements = member.children_as(Role::Body).flat_map(Node::children);
+    member.method_name() == "<init>" && statements.any(|it| !it.is_constructor_call())
+}
+
+/// Whether it reads a variable and does nothing else.
+fn is_plain_name(node: Node) -> bool {
+    node.subtree()
+        .all(|it| !it.is_expression() || matches!(it.kind(), Kind::Identifier | Kind::MemberSelect))
 }
 
 fn key(variable: &Symbol) -> String {
@@ -117,7 +143,7 @@ impl<'a> Carver<'_, 'a> {
     /// Every branch and loop is taken once. Gives what it returns.
     fn statement(&mut self, node: Node) -> Option<Register> {
         match node.kind() {
-            _ if self.draft.lines.len() > MAX_LINES_OF_A_TEST => None,
+            _ if self.draft.lines.len() > MAX_LINES_OF_A_TEST => self.skip(),
             Kind::Class | Kind::Catch => None,
             Kind::Return => self.expression(node.operand()?),
             Kind::Variable => self.assign(node.symbol()?, node.child(Role::Initializer)?).and(None),
@@ -126,26 +152,43 @@ impl<'a> Carver<'_, 'a> {
                 if !matches!(kind, Kind::Block | Kind::Try | Kind::ExpressionStatement) {
                     self.skip::<()>();
                 }
-                node.children().fold(None, |returned, it| self.statement(it).or(returned))
+                let returned = node.children().fold(None, |all, it| self.statement(it).or(all));
+                // No line closes them.
+                if node.child(Role::Resources).is_some() {
+                    self.skip::<()>();
+                }
+                returned
             }
         }
     }
 
     fn assign(&mut self, variable: &Symbol, value: Node) -> Option<Register> {
-        let register = self.expression(value);
+        let ty = value.tree.type_of(variable).and_then(Type::primitive);
+        let register = self.expression(value).map(|it| self.converted(it, ty));
         self.variables.remove(&key(variable));
         self.variables.extend(register.map(|it| (key(variable), it)));
         register
     }
 
+    /// Whatever has no line counts as skipped, but for what only an assertion looks at. A call may
+    /// give nothing, so it answers for itself.
     fn expression(&mut self, node: Node) -> Option<Register> {
+        let may_give_nothing = self.is_asserting || node.kind() == Kind::Invocation;
+        self.value(node).or_else(|| if may_give_nothing { None } else { self.skip() })
+    }
+
+    fn value(&mut self, node: Node) -> Option<Register> {
         let op = match (node.kind(), node.symbol()) {
             (Kind::Literal, _) => {
                 node.literal().map_or(Some(Op::Null), |it| literal(it, node.primitive()))?
             }
             (Kind::Parenthesized | Kind::Cast, _) => {
                 let value = self.expression(node.operand()?)?;
-                return Some(self.converted(value, node.primitive()));
+                let value = self.converted(value, node.primitive());
+                if node.primitive().is_some_and(|it| it.name() != self.draft.lines[value].ty) {
+                    self.skip::<()>();
+                }
+                return Some(value);
             }
             (Kind::Minus, _) => {
                 match self.expression(node.operand()?).map(|it| &self.draft.lines[it].op)? {
@@ -163,11 +206,19 @@ impl<'a> Carver<'_, 'a> {
             }
             (Kind::Assign(None), _) => {
                 let (target, value) = node.operands()?;
-                return self
-                    .assign(target.symbol().filter(|_| target.kind() != Kind::ArrayAccess)?, value)
+                let variable = target.symbol().filter(|_| target.kind() != Kind::ArrayAccess);
+                let register = variable.and_then(|it| self.assign(it, value));
+                // A draft stores nothing in arrays and fields. The test's own are just names for lines.
+                let is_own =
+                    variable.is_some_and(|it| it.is_local() || self.classes.contains(&&*it.class));
+                return register
+                    .filter(|_| is_own && is_plain_name(target))
                     .or_else(|| self.skip());
             }
             (Kind::Identifier | Kind::MemberSelect, Some(symbol)) => {
+                if !is_plain_name(node) {
+                    self.skip::<()>();
+                }
                 return self.name(node, symbol);
             }
             (Kind::NewArray, _) if node.child(Role::Dimensions).is_none() => {
@@ -181,13 +232,28 @@ impl<'a> Carver<'_, 'a> {
             }
             (Kind::Invocation | Kind::NewClass, Some(method)) => return self.call(node, method),
             (Kind::Lambda, _) if self.is_asserting => {
+                // Only what `assertThrows` and its kin take is sure to run.
+                let runs = |it: &Type| {
+                    ["Executable", "Throwing"].iter().any(|word| it.name.contains(word))
+                };
+                if !node.face().is_some_and(runs) {
+                    self.skip::<()>();
+                }
                 return self.statement(node.child(Role::Body)?).and(None);
             }
-            _ => {
+            (kind, _) => {
+                // The test may not have run all parts of some, and others change things.
+                let only_computes = match kind {
+                    Kind::Binary(op) => !op.short_circuits(),
+                    _ => kind.is_unary() || matches!(kind, Kind::ArrayAccess | Kind::InstanceOf),
+                };
+                if !only_computes {
+                    self.skip::<()>();
+                }
                 node.children()
                     .filter(|it| it.is_expression() && node.kind() != Kind::Lambda)
                     .for_each(|it| _ = self.expression(it));
-                return if self.is_asserting { None } else { self.skip() };
+                return None;
             }
         };
         Some(self.draft.push(Line::literal(op)))
@@ -248,16 +314,15 @@ impl<'a> Carver<'_, 'a> {
 
     fn call(&mut self, node: Node, method: &Symbol) -> Option<Register> {
         let was_asserting = self.is_asserting;
-        let is_assertion =
-            ["assert", "verify", "fail"].iter().any(|it| method.name.starts_with(it))
-                || method.class.contains("assertj")
-                || method.class.contains("truth");
+        let is_named = ["assert", "verify", "fail"].iter().any(|it| method.name.starts_with(it));
+        let is_of_library =
+            ["assertj", "truth", "hamcrest"].iter().any(|it| method.class.contains(it));
+        let is_assertion = is_named || is_of_library;
+        let only_checks = is_of_library || is_named && method.is_static;
         self.is_asserting |= is_assertion;
-        let named = node
-            .child(Role::MethodSelect)
-            .and_then(Node::operand)
-            .filter(|it| it.is_expression() && !method.is_static);
-        let receiver = named.and_then(|it| self.expression(it));
+        let named =
+            node.child(Role::MethodSelect).and_then(Node::operand).filter(|it| it.is_expression());
+        let receiver = named.and_then(|it| self.expression(it)).filter(|_| !method.is_static);
         let arguments: Vec<_> =
             node.children_as(Role::Arguments).map(|it| self.expression(it)).collect();
         let is_helper = self.classes.contains(&&*method.class)
@@ -268,7 +333,7 @@ impl<'a> Carver<'_, 'a> {
             .filter(|_| is_helper && method.kind == SymbolKind::Method)
         {
             Some(helper) => self.follow(helper, &arguments),
-            None if self.is_asserting && self.api.class(&method.class).is_none() => None,
+            None if only_checks && self.api.class(&method.class).is_none() => None,
             None => self.emit(node, method, receiver, arguments).or_else(|| self.skip()),
         };
         self.is_asserting = was_asserting;
@@ -279,15 +344,30 @@ impl<'a> Carver<'_, 'a> {
         if self.depth == MAX_DEPTH {
             return self.skip();
         }
+        let is_overridden = |method: &Symbol| {
+            let below = self.classes.iter().take_while(|it| **it != method.class);
+            let mut members =
+                below.filter_map(|it| self.program.class(it)).flat_map(Node::children);
+            method.is_virtual() && members.any(|it| it.method_name() == method.name)
+        };
+        if helper.symbol().is_none_or(|it| it.is_varargs || is_overridden(it))
+            || helper.child(Role::Body).is_none()
+        {
+            self.skip::<()>();
+        }
         let outer = self.variables.clone();
         for (parameter, argument) in
             helper.children_as(Role::Parameters).filter_map(Node::symbol).zip(arguments)
         {
+            let ty = helper.tree.type_of(parameter).and_then(Type::primitive);
+            let argument = argument.map(|it| self.converted(it, ty));
             self.variables.remove(&key(parameter));
             self.variables.extend(argument.map(|it| (key(parameter), it)));
         }
         self.depth += 1;
         let result = helper.child(Role::Body).and_then(|it| self.statement(it));
+        let result =
+            result.map(|it| self.converted(it, helper.result_type().and_then(Type::primitive)));
         self.depth -= 1;
         // Locals have no class in their keys.
         self.variables.retain(|key, _| !key.starts_with('.'));

@@ -6,6 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use regex::Regex;
 
 use super::api::Api;
+use super::discretion::printable_sights;
 use super::draft::{Draft, Line, Op};
 use crate::execute::{Sight, Take};
 
@@ -45,7 +46,7 @@ pub enum Check {
 pub struct Witness<'a> {
     pub draft: Draft<'a>,
     pub check: Check,
-    /// What each line gives without the mutant.
+    /// What each line gives without the mutant, as far as a test may say it.
     pub sights: Vec<Sight>,
     pub leaves_static_state: bool,
     /// The mutant fails before the check, which is then only there to show that the calls worked.
@@ -160,14 +161,15 @@ impl<'a> Witness<'a> {
             return None;
         }
         let ended = mutated.length - usize::from(mutated.threw);
+        let sights = printable_sights(draft, &original.sights, &api.secrets);
         let check_at = |index: usize| {
-            let (line, sight) = (&draft.lines[index], &original.sights[index]);
+            let (line, sight) = (&draft.lines[index], &sights[index]);
             // Past a line that fails, any check will do.
             let other = mutated.sights.get(index).filter(|_| index <= ended);
             let is_void = line.ty == "void" && !matches!(sight, Sight::Thrown(..));
             if line.is_literal() && other.is_none()
                 || matches!(line.op, Op::Array)
-                || Some(sight) == other
+                || original.sights.get(index) == other
                 || is_void
                 || may_tell_the_time(&draft.lines[..=index], sight)
             {
@@ -189,7 +191,7 @@ impl<'a> Witness<'a> {
         let witness = Self {
             draft: draft.start(index + 1),
             check,
-            sights: original.sights.clone(),
+            sights,
             leaves_static_state: original.leaves_static_state,
             is_incidental: ended <= index,
         };

@@ -5,6 +5,7 @@ mod campaign;
 mod carve;
 mod check;
 mod destination;
+mod discretion;
 mod draft;
 mod jdk;
 mod search;

@@ -1,5 +1,6 @@
 //! `suggest`: tests that kill survivors.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
@@ -217,6 +218,87 @@ static int never(String name) throws Exception { note(name); return name.length(
     assert!(
         std::fs::read_to_string(folder.join("names")).unwrap().lines().all(|it| it == "as given")
     );
+}
+
+#[test]
+fn a_test_that_cannot_be_copied_exactly_is_not_replayed_where_it_reaches_files() {
+    let main = "static String shared = \"wrong\"; String own = \"wrong\"; A self = this;
+static int measure(String name) throws Exception {
+  Files.writeString(Path.of(System.getenv(\"LOG\")), name + \"\\n\", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+  return name.length() + 1;
+}
+static int first(String[] names) throws Exception { return measure(names[0]); }
+static int number(Object n) throws Exception { return measure(n instanceof Long ? \"right\" : \"wrong\"); }
+static int ofShared() throws Exception { return measure(shared); }
+int ofOwn() throws Exception { return measure(own); }
+A righted() { own = \"right\"; return this; }
+static int exact(String name) throws Exception { return measure(name) * 2; }";
+    let tests = [
+        ("", "String[] names = {\"wrong\"}; names[0] = \"right\"; A.first(names);"),
+        ("A a = new A(); A same = a.righted().self;", "a.ofOwn();"),
+        ("", "A a = new A(); a.own = \"right\"; a.ofOwn();"),
+        ("", "A.shared = \"right\"; try { A.ofShared(); } finally { A.shared = \"wrong\"; }"),
+        ("", "int n = true ? 1 : A.measure(\"wrong\");"),
+        (
+            "",
+            "assertTrue(true, () -> String.valueOf(assertDoesNotThrow(() -> A.measure(\"wrong\"))));",
+        ),
+        ("", "A a = new A(); assertDoesNotThrow(a::righted); a.ofOwn();"),
+        ("", "long n = 1; A.number(n);"),
+        ("", "A.number((long) 1.5);"),
+        (
+            "@BeforeEach void name() { name = \"right\"; } String name = \"wrong\";",
+            "A.measure(name);",
+        ),
+        ("String name = \"wrong\"; CLASS() { name = \"right\"; }", "A.measure(name);"),
+        ("", "assertTrue(A.exact(\"right\") != 0);"),
+    ];
+    let mut project = Project::empty();
+    project.class("A", main);
+    for (index, (members, body)) in tests.iter().enumerate() {
+        // Each has a value of its own, which tells whose replay went wrong.
+        let name = format!("T{index}Test");
+        let test = format!("{members} @Test void f() throws Exception {{ {body} }}");
+        let test = test.replace("CLASS", &name).replace("\"wrong\"", &format!("\"wrong {index}\""));
+        project.test(&name, &test);
+    }
+    let folder = project.outside("log");
+    std::fs::create_dir(&folder).unwrap();
+    project.environment.push(("LOG", folder.join("names").into()));
+    let report =
+        suggested(&project, &["--operators", "math", "--allow-write", folder.to_str().unwrap()]);
+    let log = std::fs::read_to_string(folder.join("names")).unwrap();
+    assert_eq!(BTreeSet::from_iter(log.lines()), ["right"].into());
+    assert_says(
+        text(&mutant(&report, "measure(name) * 2", "measure(name) / 2")["suggestion"], "code"),
+        &["A.exact(\"right\")"],
+    );
+}
+
+#[test]
+fn no_value_of_an_environment_variable_gets_into_a_test_or_a_report() {
+    let main = "static String header(int n) { return System.getenv(\"TOKEN\") + (n + 1); }
+static String part(int n) { return System.getenv(\"TOKEN\").toUpperCase().substring(1) + (n + 2); }
+static char[] letters(int n) { return (System.getenv(\"TOKEN\") + (n + 3)).toCharArray(); }
+static void refuse(int n) { throw new IllegalStateException(System.getenv(\"TOKEN\") + (n + 4)); }
+static long pin(int n) { return Long.parseLong(System.getenv(\"PIN\")) + n; }
+static String hidden(int n) throws Exception { return System.class.getMethod(\"getenv\", String.class).invoke(null, \"TOKEN\") + \"\" + (n + 5); }
+static String token() { return System.getenv(\"TOKEN\"); }
+static int size(String s) { return s.equals(token()) ? s.length() + 6 : 0; }
+static String plain(int n) { return \"n=\" + (n + 7); }";
+    let mut project = Project::of(main, "@Test void f() { A.size(A.token()); }");
+    project.environment.extend([("TOKEN", "xsesame".into()), ("PIN", "735911000".into())]);
+    let report = suggested(&project, &["--operators", "math", "--budget", "60s"]);
+    for (original, replacement) in [("n + 7", "n - 7"), ("s.length() + 6", "s.length() - 6")] {
+        assert!(mutant(&report, original, replacement)["suggestion"].is_object(), "{report:#}");
+    }
+    let files = walkdir::WalkDir::new(project.root.join("target/peaberry")).into_iter().flatten();
+    for file in files.filter(|it| it.file_type().is_file()) {
+        let written = String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).to_lowercase();
+        let leaks =
+            |it: &&str| ["sesame", "'s', 'e', 's'", "73591"].iter().any(|part| it.contains(part));
+        assert_eq!(Vec::from_iter(written.lines().filter(leaks)), [""; 0], "{file:?}");
+    }
 }
 
 #[test]
