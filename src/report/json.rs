@@ -16,6 +16,7 @@ use crate::fault::usage;
 use crate::mutant::{Mutants, NotMutated, find_id, unknown_id};
 
 use crate::suggest::{self, Suggestion};
+use crate::syntax::{Kind, Node};
 
 const FORMAT: u32 = 1;
 const NAME: &str = "report.json";
@@ -168,6 +169,9 @@ impl Report {
             let (file, node, edit) =
                 (&mutants.files[mutant.file], mutants.node(mutant), &mutant.edit);
             let source = &file.tree.source;
+            // An annotation of a top-level class is in no member.
+            let mut around = node.ancestors().take_while(|_| node.class_name().is_empty());
+            let class = around.find(|it| it.kind() == Kind::Class).and_then(Node::symbol);
             let descriptor = node.described_by().map_or("()V".into(), |it| {
                 descriptors.entry((mutant.file, it.id)).or_insert_with(|| it.descriptor()).clone()
             });
@@ -184,7 +188,7 @@ impl Report {
                 replacement: edit.text.clone(),
                 description: edit.description.clone(),
                 module: file.module_name.clone(),
-                class: node.class_name().to_owned(),
+                class: class.map_or(node.class_name(), |it| &it.class).to_owned(),
                 method: node.method_name().to_owned(),
                 descriptor,
                 operators: mutant.operators.iter().map(|it| it.to_string()).collect(),

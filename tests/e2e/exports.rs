@@ -325,3 +325,13 @@ fn descriptors_are_those_that_javap_shows() {
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
+
+#[test]
+fn a_mutant_in_the_annotation_of_a_class_has_that_class() {
+    let project = Project::empty();
+    project.write(
+        "src/main/java/p/A.java",
+        "package p; @N(1 + 2) class A {} @interface N { int value(); }",
+    );
+    assert_eq!(mutants(&project.list(&["--operators", "math"]))[0]["class"], "p.A");
+}

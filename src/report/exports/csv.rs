@@ -51,7 +51,11 @@ pub fn write(out: &mut dyn Write, report: &Report, _: &Sources) -> Result<()> {
             if text.contains(['\n', '\t']) {
                 text = text.replace(['\n', '\t'], " ").into();
             }
-            table.write_field(&*cut(&FORMULA.replace_all(&text, "$1'$2"), LONGEST_CELL))?;
+            // Asking first spares nearly all cells the cost of captures.
+            if FORMULA.is_match(&text) {
+                text = FORMULA.replace_all(&text, "$1'$2").into_owned().into();
+            }
+            table.write_field(&*cut(&text, LONGEST_CELL))?;
         }
         table.write_record(None::<&str>)?;
     }
