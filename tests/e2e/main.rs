@@ -7,6 +7,7 @@ mod cases;
 mod choosing;
 mod distribution;
 mod explain;
+mod exports;
 mod faults;
 mod fixture;
 mod generated;
