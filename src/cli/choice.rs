@@ -39,6 +39,7 @@ impl<'a> Choice<'a> {
             targets: Patterns::parse(&options.target, options.root())?,
             excluded: Patterns::parse(&options.exclude, options.root())?,
             handwritten: options.mutant.clone(),
+            avoided_calls: options.avoid_calls_to.clone(),
             without_strong: options.no_strong,
         };
         let shard = options.shard.as_deref().map(parse_shard).transpose()?;

@@ -20,6 +20,8 @@ pub struct Wanted {
     pub targets: Patterns,
     pub excluded: Patterns,
     pub handwritten: Vec<String>,
+    /// Classes and packages.
+    pub avoided_calls: Vec<String>,
     pub without_strong: bool,
 }
 
@@ -136,9 +138,10 @@ impl Distinct<'_> {
             let mut faults = makers.iter().filter(|it| it.sets.contains(&Set::Faults)).peekable();
             mutant.strong = faults.peek().is_some() && faults.all(|it| it.strong);
             mutant.operators = makers.iter().map(|it| it.name).collect();
-            mutant.ignored =
-                noise::reason(&wanted.selection.sets, tree.node(mutant.edit.node), &mutant.edit)
-                    .map(str::to_owned);
+            let node = tree.node(mutant.edit.node);
+            mutant.ignored = noise::reason(&wanted.selection.sets, node, &mutant.edit)
+                .map(str::to_owned)
+                .or_else(|| noise::avoided_call(&wanted.avoided_calls, node));
         }
     }
 

@@ -35,8 +35,7 @@ const GROWING: [&str; 14] = [
 /// The sets for teams leave noise out. Those for study and research keep every mutant.
 pub fn reason(sets: &[Set], node: Node, edit: &Edit) -> Option<&'static str> {
     let is_default = sets.contains(&Set::Default);
-    let around =
-        || [node].into_iter().chain(node.ancestors()).take_while(|it| it.role() != Role::Members);
+    let around = || around(node);
     if (is_default || sets.contains(&Set::Pit)) && around().any(is_logging) {
         Some("in a logging call")
     } else if !is_default {
@@ -48,6 +47,33 @@ pub fn reason(sets: &[Set], node: Node, edit: &Edit) -> Option<&'static str> {
     } else {
         is_generated(node.tree).then_some("in generated code")
     }
+}
+
+/// The reason, for a mutant in or of a call to one of the user's classes or packages.
+pub fn avoided_call(names: &[String], node: Node) -> Option<String> {
+    let calls = around(node).filter(|it| matches!(it.kind(), Kind::Invocation | Kind::NewClass));
+    let mut classes = calls.flat_map(|call| {
+        // An inherited method is called on one class and declared in another.
+        let receiver = call.child(Role::MethodSelect).and_then(Node::operand).and_then(Node::ty);
+        let declaring = call.symbol().map(|it| it.class.as_str());
+        declaring.into_iter().chain(receiver.map(|it| it.binary.as_str()))
+    });
+    let name = classes.find_map(|class| names.iter().find(|name| takes_in(name, class)))?;
+    Some(format!("in a call to {name}"))
+}
+
+/// A name stands for all that is within it, and with a final `*` for all that starts with it.
+fn takes_in(name: &str, class: &str) -> bool {
+    let (name, class) = (name.replace('$', "."), class.replace('$', "."));
+    match name.strip_suffix('*') {
+        Some(start) => class.starts_with(start),
+        None => format!("{class}.").starts_with(&format!("{}.", name.trim_end_matches('.'))),
+    }
+}
+
+/// The node and those that hold it, within its member.
+fn around(node: Node) -> impl Iterator<Item = Node> {
+    [node].into_iter().chain(node.ancestors()).take_while(|it| it.role() != Role::Members)
 }
 
 fn is_logging(node: Node) -> bool {
