@@ -7,6 +7,7 @@ mod libraries;
 mod load;
 mod locate;
 mod maven;
+mod pit;
 mod plain;
 mod plugins;
 mod source_set;
@@ -21,6 +22,7 @@ use walkdir::WalkDir;
 
 pub use load::{Loader, TestChoice};
 pub use locate::{Build, Tool};
+pub use pit::{Pit, looks_secret};
 pub use plain::copy_resources;
 pub use source_set::SourceSet;
 pub use test_classes::{TestClasses, open_jar};
@@ -54,6 +56,8 @@ pub struct Module {
     pub other_sets: Vec<SourceSet>,
     /// One for each execution or task that runs tests.
     pub tests: Vec<TestJvm>,
+    /// What the build tells PIT, if it uses it.
+    pub pit: Option<Pit>,
 }
 
 impl Module {

@@ -72,6 +72,7 @@ pub(super) fn load(build: &Build, loader: &Loader) -> Result<Project> {
         main,
         other_sets: vec![test],
         tests,
+        pit: None,
     };
     Ok(Project {
         root: root.clone(),

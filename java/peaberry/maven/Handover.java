@@ -136,7 +136,9 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
         "dependencies",
         dependencies,
         "executions",
-        executions);
+        executions,
+        "pit",
+        PitSettings.of(session, project));
   }
 
   private Object describe(MavenSession session, MojoExecution execution)
@@ -196,7 +198,7 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
     return java != null ? java : new File(System.getProperty("java.home"), "bin/java");
   }
 
-  private static Map<String, String> strings(Map<?, ?> properties) {
+  static Map<String, String> strings(Map<?, ?> properties) {
     Map<String, String> strings = new HashMap<>();
     properties.forEach((key, value) -> strings.put(String.valueOf(key), String.valueOf(value)));
     return strings;

@@ -51,6 +51,7 @@ pub(super) fn load(build: &Build, loader: &Loader) -> Result<Project> {
             main: set(main)?,
             other_sets: others.into_iter().map(set).collect::<Result<_>>()?,
             tests: project.tests.iter().map(test).collect::<Result<_>>()?,
+            pit: project.pit.as_ref().map(|it| it.without_secrets(&build.top)),
         });
     }
     let own = described.iter().find(|it| it.directory == build.root);

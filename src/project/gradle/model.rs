@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use crate::project::pit;
+
 #[derive(Deserialize)]
 pub struct Described {
     /// Such as `:services:billing`.
@@ -16,6 +18,7 @@ pub struct Described {
     pub source_sets: Vec<Compilation>,
     pub test_task_names: Vec<String>,
     pub tests: Vec<TestTask>,
+    pub pit: Option<pit::Described>,
 }
 
 #[derive(Deserialize)]

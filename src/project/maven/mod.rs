@@ -41,6 +41,7 @@ pub(super) fn load(build: &Build, loader: &Loader) -> Result<Project> {
             main: compiler::main_sources(module, &mut fetch)?,
             other_sets: vec![compiler::test_sources(module, &mut fetch)?],
             tests: surefire::test_jvms(module, &mut fetch)?,
+            pit: module.pit.as_ref().map(|it| it.without_secrets(&build.top)),
         });
     }
     let own = described.iter().find(|module| module.directory == build.root);

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use crate::project::pit;
+
 #[derive(Deserialize)]
 pub struct Described {
     pub name: String,
@@ -26,6 +28,7 @@ pub struct Described {
     pub managed_versions: BTreeMap<String, String>,
     pub dependencies: Vec<Dependency>,
     pub executions: Vec<Execution>,
+    pub pit: Option<pit::Described>,
 }
 
 #[derive(Deserialize)]
