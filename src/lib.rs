@@ -9,6 +9,7 @@ mod changes;
 mod diagnose;
 mod execute;
 mod fault;
+mod init;
 mod jvm;
 mod mutant;
 mod progress;

@@ -85,6 +85,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Prints the manual page. With --out, writes it there with a page for each command
     Man,
+    /// Writes peaberry.toml, with the options given and the build's settings for PIT, and a CI job
+    Init(crate::init::Choices),
 }
 
 #[derive(ValueEnum, Clone, Copy, Default)]
@@ -130,6 +132,7 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<u8> {
         }
         Command::Explain { ids, all } => commands::explain(options, &ids, all),
         Command::Suggest { ids } => commands::suggest(options, &ids),
+        Command::Init(choices) => commands::init(options, &choices),
         Command::Verify { proofs: true, .. } => commands::challenge(options),
         Command::Verify { ids, .. } => commands::verify(options, &ids),
         Command::Merge { folders } => commands::merge(options, &folders),

@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::fault::usage;
 use crate::project::{Build, Tool};
 
-const FILE: &str = "peaberry.toml";
+pub const FILE: &str = "peaberry.toml";
 
 /// Stands in reports for the value of a property, which may be secret.
 const HIDDEN: &str = "=<hidden>";

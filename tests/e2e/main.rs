@@ -10,6 +10,7 @@ mod explain;
 mod faults;
 mod fixture;
 mod generated;
+mod init;
 mod laws;
 mod maven;
 mod shards;

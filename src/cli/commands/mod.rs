@@ -3,6 +3,7 @@
 mod challenge;
 mod completions;
 mod explain;
+mod init;
 mod last_run;
 mod list;
 mod man;
@@ -16,6 +17,7 @@ mod verify;
 pub(super) use challenge::challenge;
 pub(super) use completions::completions;
 pub(super) use explain::explain;
+pub(super) use init::init;
 pub(super) use list::list;
 pub(super) use man::man;
 pub(super) use merge::merge;

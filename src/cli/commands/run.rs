@@ -18,9 +18,11 @@ use crate::report::{Matrix, Report, publish_run, sources};
 const IDLE_TESTS_SHOWN: usize = 10;
 
 pub fn run(options: Options) -> Result<u8> {
+    let configuration = super::init::configuration_file(&options);
     let options = options.resolve()?;
     let choice = Choice::of(&options)?;
     let session = Session::open(&options, true)?;
+    super::init::point_out_pit(&session, &configuration);
     let (mutants, listing) = choice.make(&session)?;
     let (report, findings) = test_and_save(&session, &options, &mutants, listing)?;
     session.display.clear();
