@@ -11,6 +11,7 @@ mod exports;
 mod faults;
 mod fixture;
 mod generated;
+mod init;
 mod laws;
 mod maven;
 mod shards;
