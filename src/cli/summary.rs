@@ -6,9 +6,8 @@ use std::path::Path;
 
 use super::display::{self, BOLD, Display, printable};
 use super::options::Options;
-use crate::execute::Stage;
 use crate::report::Report;
-use crate::report::wording::percent;
+use crate::report::wording::{STAGES, percent};
 
 fn print_not_mutated(out: &mut dyn Write, report: &Report) -> Result<()> {
     let mut by_reason: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -83,18 +82,10 @@ pub fn print_summary(out: &mut dyn Write, report: &Report) -> Result<()> {
         if verdicts.is_empty() { "" } else { ": " }
     )?;
     if summary.survived > 0 {
-        let stages = [
-            (Stage::Unreached, "not reached"),
-            (Stage::Uninfected, "not infected"),
-            (Stage::Reached, "reached"),
-            (Stage::Infected, "infected"),
-            (Stage::Unpropagated, "not propagated"),
-            (Stage::Unrevealed, "not revealed"),
-        ];
         writeln!(
             out,
             "{BOLD}Survivors{BOLD:#}   {}",
-            listed(&stages.map(|(stage, what)| (at(stage), what)))
+            listed(&STAGES.map(|(stage, what)| (at(stage), what)))
         )?;
     }
     let Some((score, weak)) = summary.score.zip(summary.weak_score) else {

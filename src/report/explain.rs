@@ -3,7 +3,7 @@
 use std::io::{Result, Write};
 use std::path::Path;
 
-use super::wording::{advice, cells, contrast, finding, input, percent, prose, short};
+use super::wording::{INEXACT, advice, cells, finding, percent, short, specification};
 use super::{Entry, Report, Summary};
 use crate::diagnose::{Explanation, Specification};
 
@@ -81,24 +81,11 @@ fn write_mutant(out: &mut dyn Write, entry: &Entry, diff: &str) -> Result<()> {
 }
 
 fn write_specification(out: &mut dyn Write, it: &Specification) -> Result<()> {
-    let shown =
-        it.effect.as_ref().map(|it| format!(". Then {}", contrast(it, &code))).unwrap_or_default();
-    let lines = [
-        ("Reachability", Some(code(&it.reach))),
-        ("Infection", it.infect.as_deref().map(code)),
-        ("Propagation", it.propagate.as_deref().map(code)),
-        ("Weak input", it.weak_input.as_ref().map(|it| input(it, &code))),
-        ("Strong input", it.strong_input.as_ref().map(|it| input(it, &code) + &shown)),
-        ("The solver gave no more", it.obstacle.as_deref().map(|it| prose(it, &code))),
-    ];
-    for (name, text) in lines {
-        text.iter().try_for_each(|text| writeln!(out, "- **{name}:** {text}"))?;
+    for (name, text) in specification(it, &code) {
+        writeln!(out, "- **{name}:** {text}")?;
     }
     if !it.over_inputs {
-        writeln!(
-            out,
-            "\nThese conditions are read off the code around the change, and speak of its variables as they are there."
-        )?;
+        writeln!(out, "\n{INEXACT}")?;
     }
     writeln!(out)
 }

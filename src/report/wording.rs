@@ -1,11 +1,21 @@
 //! The sentences that explain a mutant, for the terminal and for `explain.md` alike.
 
 use super::Entry;
-use crate::diagnose::{Contrast, Loss, Row, Values};
+use crate::diagnose::{Contrast, Loss, Row, Specification, Values};
 use crate::execute::Stage;
 
 /// Sets users' text apart, in the way of the medium.
 pub type Quote<'a> = &'a dyn Fn(&str) -> String;
+
+/// Every stage in order, with what follows a count of its survivors.
+pub const STAGES: [(Stage, &str); 6] = [
+    (Stage::Unreached, "not reached"),
+    (Stage::Uninfected, "not infected"),
+    (Stage::Reached, "reached"),
+    (Stage::Infected, "infected"),
+    (Stage::Unpropagated, "not propagated"),
+    (Stage::Unrevealed, "not revealed"),
+];
 
 pub fn stage_sentence(stage: Option<Stage>) -> &'static str {
     match stage {
@@ -88,6 +98,24 @@ pub fn contrast(it: &Contrast, quote: Quote) -> String {
         quote(&it.original),
         quote(&it.mutated)
     )
+}
+
+/// Said of a specification that is not over the method's inputs.
+pub const INEXACT: &str = "These conditions are read off the code around the change, and speak of its variables as they are there.";
+
+/// Each known part, with its name.
+pub fn specification(it: &Specification, quote: Quote) -> Vec<(&'static str, String)> {
+    let shown =
+        it.effect.as_ref().map(|it| format!(". Then {}", contrast(it, quote))).unwrap_or_default();
+    let parts = [
+        ("Reachability", Some(quote(&it.reach))),
+        ("Infection", it.infect.as_deref().map(quote)),
+        ("Propagation", it.propagate.as_deref().map(quote)),
+        ("Weak input", it.weak_input.as_ref().map(|it| input(it, quote))),
+        ("Strong input", it.strong_input.as_ref().map(|it| input(it, quote) + &shown)),
+        ("The solver gave no more", it.obstacle.as_deref().map(|it| prose(it, quote))),
+    ];
+    parts.into_iter().filter_map(|(name, text)| Some((name, text?))).collect()
 }
 
 /// The conditions on one line, and the inputs on another.
