@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod operators;
+pub mod report;
 
 mod diagnose;
 mod execute;
@@ -10,7 +11,6 @@ mod jvm;
 mod mutant;
 mod progress;
 mod project;
-mod report;
 mod script;
 mod solve;
 mod suggest;

@@ -3,6 +3,7 @@
 pub mod explain;
 mod json;
 pub mod matrix;
+pub mod page;
 pub mod patch;
 mod score;
 pub mod sources;
@@ -21,7 +22,8 @@ pub use sources::Sources;
 /// Writes the record and every form of it.
 pub fn publish(folder: &Path, report: &Report, sources: &Sources) -> Result<()> {
     sources::save(folder, sources)?;
-    report.save(folder)
+    report.save(folder)?;
+    page::save(folder, report, sources)
 }
 
 /// A reader sees the old file or the new one, never a part, whatever stops the writing.

@@ -10,6 +10,7 @@ mod fixture;
 mod generated;
 mod laws;
 mod maven;
+mod page;
 mod solver;
 mod suggest;
 mod support;
