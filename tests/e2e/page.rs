@@ -69,6 +69,14 @@ fn the_page_shows_a_run_in_a_browser() {
         record["flaky_tests"] = json!([{"name": MARKUP, "id": ""}]);
         record["not_mutated"] = json!([{"file": "Made.java", "reason": "it is generated"}]);
     });
+    variant(&project, "many", |record, _| {
+        let mut copies = vec![record["mutants"][0].clone(); 120];
+        copies
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, it)| it["file"] = format!("F{at}.java").into());
+        record["mutants"] = copies.into();
+    });
     variant(&project, "spans", |record, sources| {
         let file = format!("a b/#é&{MARKUP}.java");
         sources.insert(file.clone(), "one two three\rfour\nfive".into());

@@ -213,6 +213,16 @@ onPage("no view is wider than a phone", "peaberry", "", async () => {
   }
 });
 
+onPage("a long list comes in batches, and a search covers all of it", "many", "", async () => {
+  assert.equal(await page.locator(FILES).count(), 50);
+  await page.click("text=Show more (70 left)");
+  assert.equal(await page.locator(FILES).count(), 120);
+  await page.keyboard.press("m");
+  await shows("#view .more", "Show more (20 left)");
+  await page.fill("#view input", "F99.java");
+  await shows(".mutants tbody td:last-child", /^F99.java[^|]*$/);
+});
+
 onPage("a part of a run says so", "partial", "", async () => {
   await shows("#overview > .notice", /shard 2 of 4.*drew 20 of 1,500 mutants. With 95%/);
   await shows(".left-out li", `${MARKUP}|p.ATest#broken|Made.java`);

@@ -130,14 +130,15 @@ async function allMutants() {
  * @param {HTMLElement} list
  * @param {Item[]} items
  * @param {(item: Item) => HTMLElement} render
+ * @param {number} first the size of the first batch
  * @returns the button that adds the next batch
  */
-function inBatches(list, items, render) {
+function inBatches(list, items, render, first = 100) {
   const batch = 100;
   const more = h("button", { className: "more", type: "button" });
   const add = () => {
     const shown = list.childElementCount;
-    list.append(...items.slice(shown, shown + batch).map(render));
+    list.append(...items.slice(shown, shown + (shown ? batch : first)).map(render));
     const left = items.length - list.childElementCount;
     more.textContent = `Show more (${numbers.format(left)} left)`;
     more.hidden = left === 0;

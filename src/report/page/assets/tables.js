@@ -46,9 +46,10 @@ function tallyRow(tally, ...name) {
 /**
  * @template {Named} Row
  * @param {string} title of the first column
+ * @param {number} first how many rows it shows at first
  * @param {(row: Row) => HTMLElement} render
  */
-function tallyTable(title, render) {
+function tallyTable(title, first, render) {
   const columns = [
     ["name", title, ""],
     ["score", "Score", "score-column"],
@@ -70,7 +71,11 @@ function tallyTable(title, render) {
     for (const [at, [key]] of columns.entries()) {
       heads[at].ariaSort = key === order ? direction : null;
     }
-    fill(foot, inBatches(body, rows.toSorted(orders[order]), render), !rows.length && noMatch());
+    fill(
+      foot,
+      inBatches(body, rows.toSorted(orders[order]), render, first),
+      !rows.length && noMatch(),
+    );
   }
   return { element: h("div", {}, table, foot), show };
 }
@@ -84,10 +89,10 @@ function tableCard(title, controls, table) {
 /** Completes the overview, whose upper part is in the page already. @returns {View} */
 function overviewView() {
   const modules = contents.modules.map(([name, tally]) => ({ name, ...tally }));
-  const moduleTable = tallyTable("Module", ({ name, ...tally }) =>
+  const moduleTable = tallyTable("Module", 8, ({ name, ...tally }) =>
     tallyRow(tally, h("a", { href: address({ module: name }) }, name)),
   );
-  const fileTable = tallyTable("File", (file) => {
+  const fileTable = tallyTable("File", 50, (file) => {
     const { folder, base } = splitPath(file.name);
     const link = h("a", { href: address({ file: file.name }), title: file.name }, base);
     return tallyRow(file, h("span", "path", link, h("small", {}, folder)));
