@@ -13,10 +13,11 @@ public static boolean isAdult(int age) {\r
 \t/* é😀 \u{1b} */ return age >= 18;\r
 }\r
 public static String greet(boolean loud, int n) {\r
+  String text = \"\";\r
   if (loud && n > 0) {\r
-    return \"</script><img src=x onerror=alert(1)><!--\";\r
+    text = \"</script><img src=x onerror=alert(1)><!--\";\r
   }\r
-  return \"\";\r
+  return text;\r
 }";
 const TEST: &str = "@Test void adds() { assertEquals(5, A.add(2, 3)); }
 @Test void adults() { assertTrue(A.isAdult(30)); assertFalse(A.isAdult(3)); }

@@ -109,6 +109,7 @@ onPage(
 );
 
 onPage("every mutant is on its exact span", "peaberry", "", async () => {
+  assert.ok(mutants.some((it) => it.original.includes("\r\n")));
   for (const { id, file, original } of mutants) {
     await page.evaluate((hash) => location.assign(hash), `#file=${file}&mutant=${id}`);
     await shows(".identity code", id);
