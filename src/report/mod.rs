@@ -5,6 +5,7 @@ mod exports;
 mod json;
 mod markdown;
 mod matrix;
+pub mod page;
 pub mod patch;
 mod plain;
 mod score;
@@ -28,6 +29,7 @@ pub use sources::Sources;
 pub fn publish(folder: &Path, report: &Report, sources: &Sources) -> Result<()> {
     sources::save(folder, sources)?;
     exports::save(folder, report, sources)?;
+    page::save(folder, report, sources)?;
     report.save(folder)
 }
 

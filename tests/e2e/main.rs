@@ -14,6 +14,7 @@ mod generated;
 mod init;
 mod laws;
 mod maven;
+mod page;
 mod shards;
 mod since;
 mod solver;

@@ -24,7 +24,7 @@ pub fn merge(options: Options, folders: &[PathBuf]) -> Result<u8> {
     print_location(
         out,
         &format!("{BOLD}Report{BOLD:#}     "),
-        &folder.join("index.html"),
+        &folder.join(crate::report::page::NAME),
         &display,
     )?;
     Ok(conclude(&report, &options))

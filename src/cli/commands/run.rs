@@ -50,7 +50,7 @@ pub fn run(options: Options) -> Result<u8> {
     print_location(
         out,
         &format!("{BOLD}Report{BOLD:#}     "),
-        &session.out.join("index.html"),
+        &session.out.join(crate::report::page::NAME),
         &session.display,
     )?;
     if report.mutants.iter().any(|it| it.verdict == Some(Verdict::Survived)) {
