@@ -272,7 +272,7 @@ impl Campaign<'_> {
                 "its method may reach files, the network or processes, so it gets no invented values"
             }
             Headway::Infected => {
-                "no difference outlasted the calls that were tried, so it may be equivalent"
+                "no difference outlasted the calls that were tried"
             }
             Headway::Reached => "no values were found for which the change matters",
             Headway::None => "no calls were found that reach it",
