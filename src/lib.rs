@@ -11,6 +11,7 @@ mod diagnose;
 mod execute;
 mod fault;
 mod init;
+mod inject;
 mod jvm;
 mod mutant;
 mod progress;

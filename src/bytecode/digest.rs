@@ -1,7 +1,7 @@
 //! Hashes of what a class declares and of what its methods do. Constants count by their values and
 //! not by their places in the pool, so an edit to one method changes no other's hash.
 
-use super::{Attribute, Class, Member, Reader};
+use super::{Attribute, Body, Class, Member, Reader};
 
 /// Constants refer to each other no deeper than this, unless the file is damaged.
 const MAX_NESTING: usize = 16;
@@ -58,7 +58,7 @@ impl<'a> Class<'a> {
             methods.iter().try_for_each(|method| {
                 it.declaration(method)?;
                 it.texts.push(method.descriptor);
-                method.code().map_or(Some(()), |code| it.code(Reader::new(code.contents)))
+                method.code().map_or(Some(()), |code| it.code(&Body::parse(self, code)?))
             })
         })
     }
@@ -174,42 +174,21 @@ impl<'a> Digester<'a, '_> {
         Some(())
     }
 
-    fn code(&mut self, mut reader: Reader<'a>) -> Option<()> {
-        self.copy(4, &mut reader)?;
-        let code = &mut Reader::new(reader.sized()?);
-        while code.at < code.bytes.len() {
-            self.instruction(code)?;
+    fn code(&mut self, body: &Body<'a>) -> Option<()> {
+        self.bytes.extend(body.length.to_be_bytes());
+        for it in &body.instructions {
+            let operands = &mut Reader::new(it.operands);
+            self.bytes.push(it.opcode);
+            match it.opcode {
+                0x12 => self.constant(operands.u8()?.into())?,
+                0x13 | 0x14 | 0xb2..=0xbb | 0xbd | 0xc0 | 0xc1 | 0xc5 => {
+                    self.follow(b"c", operands)?
+                }
+                _ => {}
+            }
+            self.bytes.extend(&it.operands[operands.at..]);
         }
-        self.follow(b"[nnnc]", &mut reader)?;
-        self.attributes(&self.class.read_attributes(&mut reader)?)
-    }
-
-    fn instruction(&mut self, code: &mut Reader<'a>) -> Option<()> {
-        let opcode = self.copy(1, code)?[0];
-        let operands = match opcode {
-            0x12 => return self.constant(code.u8()?.into()),
-            0x13 | 0x14 | 0xb2..=0xb8 | 0xbb | 0xbd | 0xc0 | 0xc1 => {
-                return self.follow(b"c", code);
-            }
-            0xb9 | 0xba => return self.follow(b"cn", code),
-            0xc5 => return self.follow(b"cb", code),
-            0x10 | 0x15..=0x19 | 0x36..=0x3a | 0xa9 | 0xbc => 1,
-            0x11 | 0x84 | 0x99..=0xa8 | 0xc6 | 0xc7 => 2,
-            0xc8 | 0xc9 => 4,
-            0xc4 if code.bytes.get(code.at) == Some(&0x84) => 5,
-            0xc4 => 3,
-            0xaa | 0xab => {
-                let mut table = Reader { bytes: code.bytes, at: code.at.next_multiple_of(4) + 4 };
-                let first = i64::from(table.i32()?);
-                let size = if opcode == 0xaa {
-                    4 * (i64::from(table.i32()?) - first + 1)
-                } else {
-                    8 * first
-                };
-                table.at - code.at + usize::try_from(size).ok()?
-            }
-            _ => 0,
-        };
-        self.copy(operands, code).map(drop)
+        self.follow(b"[nnnc]", &mut Reader::new(body.handlers))?;
+        self.attributes(&body.attributes)
     }
 }

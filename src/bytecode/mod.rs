@@ -1,15 +1,22 @@
-//! Class files: their parts, and what their code means. The numbers are those of the JVM
+//! Class files: their parts, what their code means, and how to add to it. The numbers are those of the JVM
 //! specification, chapter 4.
 
+mod body;
 mod digest;
 mod index;
+mod pool;
+mod rewrite;
 
 use std::ops::Range;
 
+pub use body::{Body, Instruction};
 pub use index::{Code, MemberId};
+pub use pool::Pool;
+pub use rewrite::Insertions;
 
 pub const STATIC: u16 = 0x0008;
 pub const FINAL: u16 = 0x0010;
+const SYNTHETIC: u16 = 0x1000;
 
 pub struct Reader<'a> {
     pub bytes: &'a [u8],
@@ -45,23 +52,29 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub struct Attribute<'a> {
-    pub name: &'a [u8],
-    pub contents: &'a [u8],
+struct Attribute<'a> {
+    name_index: u16,
+    name: &'a [u8],
+    contents: &'a [u8],
     /// Where the contents stand, with their length.
-    pub span: Range<usize>,
+    span: Range<usize>,
 }
 
 pub struct Member<'a> {
     pub flags: u16,
     pub name: &'a [u8],
-    descriptor: &'a [u8],
+    pub descriptor: &'a [u8],
     attributes: Vec<Attribute<'a>>,
 }
 
 impl<'a> Member<'a> {
-    pub fn code(&self) -> Option<&Attribute<'a>> {
+    fn code(&self) -> Option<&Attribute<'a>> {
         self.attributes.iter().find(|it| it.name == b"Code")
+    }
+
+    /// Whether it is the compiler's work, with no source of its own.
+    pub fn is_generated(&self) -> bool {
+        self.flags & SYNTHETIC != 0 && !self.name.starts_with(b"lambda$")
     }
 
     /// The name of the method in whose source it is written. javac numbers lambdas through the
@@ -79,10 +92,10 @@ impl<'a> Member<'a> {
 }
 
 pub struct Class<'a> {
-    pub bytes: &'a [u8],
+    bytes: &'a [u8],
     /// For each constant, its tag, and its contents after any length.
-    pub pool: Vec<(u8, &'a [u8])>,
-    pub pool_end: usize,
+    pool: Vec<(u8, &'a [u8])>,
+    pool_end: usize,
     pub this: u16,
     /// The binary name.
     pub name: String,
@@ -127,6 +140,17 @@ impl<'a> Class<'a> {
         Some(self.pool.get(usize::from(index))?.1)
     }
 
+    pub fn is_generated(&self) -> bool {
+        Reader { bytes: self.bytes, at: self.pool_end }.u16().is_some_and(|it| it & SYNTHETIC != 0)
+    }
+
+    /// The name and the descriptor of the field or method that a constant refers to.
+    pub fn signature(&self, index: u16) -> Option<[&'a [u8]; 2]> {
+        let second = |index| Reader { bytes: self.constant(index)?, at: 2 }.u16();
+        let name = Reader::new(self.constant(second(index)?)?).u16()?;
+        Some([self.constant(name)?, self.constant(second(second(index)?)?)?])
+    }
+
     fn attribute(&self, name: &[u8]) -> Option<Reader<'a>> {
         self.attributes.iter().find(|it| it.name == name).map(|it| Reader::new(it.contents))
     }
@@ -152,8 +176,14 @@ impl<'a> Class<'a> {
     fn read_attributes(&self, reader: &mut Reader<'a>) -> Option<Vec<Attribute<'a>>> {
         (0..reader.u16()?)
             .map(|_| {
-                let (name, start) = (self.constant(reader.u16()?)?, reader.at);
-                Some(Attribute { name, contents: reader.sized()?, span: start..reader.at })
+                let (name_index, start) = (reader.u16()?, reader.at);
+                let name = self.constant(name_index)?;
+                Some(Attribute {
+                    name_index,
+                    name,
+                    contents: reader.sized()?,
+                    span: start..reader.at,
+                })
             })
             .collect()
     }

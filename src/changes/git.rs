@@ -38,13 +38,24 @@ fn line(output: Vec<u8>) -> String {
 
 /// Where a folder lies in its repository, with a closing slash. It needs no git.
 pub fn folder_in_repository(folder: &Path) -> String {
-    let top = folder.ancestors().find(|it| it.join(".git").exists()).unwrap_or(folder);
-    folder
-        .strip_prefix(top)
-        .iter()
-        .flat_map(|it| it.iter())
-        .map(|it| format!("{}/", it.display()))
-        .collect()
+    folder_within(folder.ancestors().find(|it| it.join(".git").exists()).unwrap_or(folder), folder)
+}
+
+pub fn folder_within(top: &Path, folder: &Path) -> String {
+    let names = folder.strip_prefix(top).into_iter().flatten();
+    names.map(|it| format!("{}/", it.display())).collect()
+}
+
+/// None without git or a repository.
+pub fn head_commit(folder: &Path) -> Option<String> {
+    git(folder, &["rev-parse", "--verify", "HEAD"], &[]).ok()?.ok().map(line)
+}
+
+/// None without git or a repository.
+pub fn tracked_files(folder: &Path) -> Vec<PathBuf> {
+    let listed =
+        git(folder, &["ls-files", "-z"], &[]).ok().and_then(Result::ok).unwrap_or_default();
+    String::from_utf8_lossy(&listed).split_terminator('\0').map(|it| folder.join(it)).collect()
 }
 
 impl Repository {

@@ -12,7 +12,7 @@ use anyhow::Result;
 use crate::mutant::{Mutant, Mutants};
 use git::{Difference, Repository};
 
-pub use git::folder_in_repository;
+pub use git::{folder_in_repository, folder_within, head_commit, tracked_files};
 pub use tests::{ChangedTests, Touched};
 
 const LANGUAGES: [&str; 5] = ["java", "kt", "groovy", "scala", "clj"];

@@ -7,7 +7,7 @@ use super::session::Session;
 use crate::changes::{Changes, folder_in_repository};
 use crate::execute;
 use crate::fault::usage;
-use crate::mutant::{HANDWRITTEN, Mutants, Patterns, Wanted, rank};
+use crate::mutant::{HANDWRITTEN, Mutants, Patterns, Wanted};
 use crate::operators::{Selection, Set};
 use crate::progress::Progress;
 use crate::report::{Report, Shard};
@@ -15,15 +15,12 @@ use crate::report::{Report, Shard};
 /// Far more jobs than any scheduler starts for one run.
 const MAX_SHARDS: usize = 10_000;
 
-/// Another than any sample's, or a sample would fall into the first shards.
-const SHARD_SEED: u64 = u64::MAX;
-
 pub struct Choice<'a> {
     options: &'a Options,
     wanted: Wanted,
     changes: Option<Changes>,
     /// The number, from 1, and the count.
-    shard: Option<(usize, usize)>,
+    pub shard: Option<(usize, usize)>,
 }
 
 impl<'a> Choice<'a> {
@@ -67,21 +64,9 @@ impl<'a> Choice<'a> {
         }
         let fingerprint = session.project.fingerprint();
         let shard = self.shard.map(|(number, count)| {
-            let ids: Vec<_> = mutants.all.iter().map(|it| &it.id).collect();
-            // By its id alone, a mutant stays in one shard from commit to commit, as does its cache.
-            let is_own = |place: &usize| {
-                let hash = rank(ids[*place], SHARD_SEED);
-                u64::from_le_bytes(*hash.first_chunk().expect("a hash is longer")) % count as u64
-                    + 1
-                    == number as u64
-            };
-            let run = format!(
-                "{} {fingerprint} {} {ids:?}",
-                env!("PEABERRY_BUILD"),
-                options.shared_by_shards()
-            );
-            let places = (0..ids.len()).filter(is_own).collect();
-            Shard { number, count, run: Report::hash(run.as_bytes()), places }
+            let is_own = |it: &usize| Shard::holds((number, count), &mutants.all[*it].id);
+            let places = (0..mutants.all.len()).filter(is_own).collect();
+            Shard { number, count, run: self.run_of(&fingerprint, &mutants), places }
         });
         if let Some(shard) = &shard {
             mutants.narrow(|it| shard.places.binary_search(&it).is_ok());
@@ -94,6 +79,13 @@ impl<'a> Choice<'a> {
             ..Report::listing(&mutants, options.recorded())
         };
         Ok((mutants, report))
+    }
+
+    /// A hash that the shards of one run share. `about` holds the project's fingerprint.
+    pub fn run_of(&self, about: &str, mutants: &Mutants) -> String {
+        let ids: Vec<_> = mutants.all.iter().map(|it| &it.id).collect();
+        let run = (env!("PEABERRY_BUILD"), about, self.options.shared_by_shards().to_string(), ids);
+        Report::hash(format!("{run:?}").as_bytes())
     }
 
     fn concerned_by(

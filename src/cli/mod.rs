@@ -76,6 +76,18 @@ enum Command {
         #[arg(long, conflicts_with = "ids")]
         proofs: bool,
     },
+    /// Builds a data set of seeded bugs in --out
+    Inject,
+    /// Makes a buggy copy of the project from --dataset
+    Checkout {
+        /// The bug's id, or its start
+        bug: String,
+        /// A new or empty folder
+        dir: std::path::PathBuf,
+        /// Make the version without the bug
+        #[arg(long)]
+        fixed: bool,
+    },
     /// Joins the output folders of shards into --out
     Merge {
         #[arg(required = true, value_name = "DIR")]
@@ -135,6 +147,10 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<u8> {
         Command::Init(choices) => commands::init(options, &choices),
         Command::Verify { proofs: true, .. } => commands::challenge(options),
         Command::Verify { ids, .. } => commands::verify(options, &ids),
+        Command::Inject => commands::inject(options).map(|()| 0),
+        Command::Checkout { bug, dir, fixed } => {
+            commands::checkout(options, &bug, &dir, fixed).map(|()| 0)
+        }
         Command::Merge { folders } => commands::merge(options, &folders),
         Command::Completions { shell } => commands::completions(shell).map(|()| 0),
         Command::Man => commands::man(options.out.as_deref()).map(|()| 0),

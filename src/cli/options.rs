@@ -63,7 +63,7 @@ pub struct Options {
     /// Draw this many mutants at random
     #[arg(long, global = true, value_name = "N")]
     pub sample: Option<NonZeroUsize>,
-    /// The seed for --sample, and for the search of suggest [default: 0]
+    /// The seed for --sample, for inject, and for the search of suggest [default: 0]
     #[arg(long, global = true, value_name = "N")]
     pub seed: Option<u64>,
     /// Run every test against every mutant that it reaches, and write matrix.json
@@ -120,6 +120,21 @@ pub struct Options {
     /// The sources' encoding in a folder with no build file [default: UTF-8]
     #[arg(long, global = true, value_name = "NAME")]
     pub encoding: Option<String>,
+    /// How many bugs inject makes [default: 100]
+    #[arg(long, global = true, value_name = "N")]
+    pub count: Option<NonZeroUsize>,
+    /// Have inject make only bugs that this test fails on
+    #[arg(long, global = true, value_name = "CLASS#METHOD")]
+    pub test: Option<String>,
+    /// Have inject trace a failing test of each bug, with the bug and without
+    #[arg(long, global = true)]
+    pub traces: bool,
+    /// Have inject keep the bugs that make a test hang, or end the JVM or its memory
+    #[arg(long, global = true)]
+    pub keep_hangs: bool,
+    /// The data set for checkout [default: the current folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub dataset: Option<PathBuf>,
     /// The source root for suggested tests [default: tests/ in --out]
     #[arg(long, global = true, value_name = "DIR")]
     pub dest: Option<PathBuf>,
@@ -211,7 +226,10 @@ impl Options {
     }
 
     fn anchored(mut self, base: &Path) -> Self {
-        for path in [&mut self.project, &mut self.out, &mut self.cache_dir].into_iter().flatten() {
+        for path in [&mut self.project, &mut self.out, &mut self.cache_dir, &mut self.dataset]
+            .into_iter()
+            .flatten()
+        {
             *path = base.join(&path);
         }
         let anchor = |path: &str| base.join(path).display().to_string();
@@ -267,6 +285,11 @@ impl Options {
             shuffle: None,
             timings: false,
             min_score: None,
+            count: None,
+            test: None,
+            traces: false,
+            keep_hangs: false,
+            dataset: None,
             ..self.clone()
         }
         .to_json()

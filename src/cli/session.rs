@@ -104,13 +104,13 @@ impl Session {
     pub fn cache<'a>(
         &'a self,
         options: &Options,
-        mutants: &'a Mutants,
+        (project, mutants): (&'a Project, &'a Mutants),
     ) -> Result<Option<Cache<'a>>> {
         let settings =
             format!("{:?}", (options.matrix, options.skip_failing_tests, &options.allow_write));
         let open = || {
             self.display.phase("Reading the cache");
-            Cache::open(self.helpers.cache(), (&self.project, mutants), &settings, &self.display)
+            Cache::open(self.helpers.cache(), (project, mutants), &settings, &self.display)
         };
         (!options.no_cache).then(open).transpose()
     }

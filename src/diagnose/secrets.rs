@@ -25,11 +25,17 @@ impl Secrets {
         self.0.iter().any(|(_, value)| text.contains(value))
     }
 
+    /// With `${NAME}` for each variable's value.
+    pub fn hidden_in(&self, text: &str) -> String {
+        let found = self.0.iter().filter(|it| text.contains(&it.1));
+        found.fold(text.to_owned(), |text, (name, value)| {
+            text.replace(value, &format!("${{{name}}}"))
+        })
+    }
+
     pub fn fit_for_a_report(&self, it: &mut Contrast) {
         for text in [&mut it.expression, &mut it.original, &mut it.mutated] {
-            self.0
-                .iter()
-                .for_each(|(name, value)| *text = text.replace(value, &format!("${{{name}}}")));
+            *text = self.hidden_in(text);
         }
         let shared =
             it.original.chars().zip(it.mutated.chars()).take_while(|(a, b)| a == b).count();

@@ -1,5 +1,6 @@
 //! Takes mutants through their builds, and through the tests of each module that can see them.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -11,9 +12,9 @@ use super::station::Floor;
 use super::worker::Blueprint;
 use crate::bytecode::Code;
 use crate::jvm::confinement_is_enforced;
-use crate::project::files_below;
-use crate::weave::{ObservedTests, Placement, hook_classes};
-use crate::workspace::install_file;
+use crate::project::{SourceSet, TestJvm, files_below};
+use crate::weave::{Layout, ObservedTests, Placement, ProjectClasses, hook_classes};
+use crate::workspace::{Master, install_file};
 
 /// What is to be done with mutants once a module's tests have passed without them.
 pub(super) trait Errand {
@@ -41,8 +42,6 @@ pub(super) fn for_each_suite(
     errand: &mut dyn Errand,
 ) -> Result<()> {
     let Context { project, mutants, progress, .. } = *context;
-    let class_folders: Vec<PathBuf> =
-        project.source_sets().flat_map(|set| set.outputs().cloned()).collect();
     loop {
         progress.phase("Weaving");
         let build = context.builder().build(&mut pending, observed.is_some())?;
@@ -59,6 +58,7 @@ pub(super) fn for_each_suite(
         for (folder, woven) in woven.chain(tests) {
             install(woven.path(), &master.path_of(folder))?;
         }
+        let mut premises = Premises::new(context, &master, &build.layout);
         let placed = || placements.keys().map(|it| &mutants.all[*it]);
         let is_any_seen = project.test_jvms().any(|jvm| placed().any(context.sight_of(jvm)));
         for jvm in project.test_jvms() {
@@ -70,24 +70,63 @@ pub(super) fn for_each_suite(
             if work.is_empty() && (is_any_seen || !errand.lacks_tests()) {
                 continue;
             }
-            // In the order of the class path, which decides between classes of one name.
-            let folders: Vec<_> =
-                jvm.class_path.iter().filter(|it| class_folders.contains(it)).cloned().collect();
-            let copies: Vec<_> = folders.iter().map(|it| master.path_of(it)).collect();
-            let classes = hook_classes(&copies, errand.code())?;
-            let blueprint = Blueprint {
-                launch: Launch::new(context, jvm)?,
-                layout: &build.layout,
-                classes: &classes,
-                class_folders: &folders,
-            };
-            let can_collide = !context.settings.writable.is_empty() || !confinement_is_enforced();
-            let floor = Floor::new(blueprint, progress, can_collide);
-            errand.run(&mut Pool::open(context, &floor, &master, work.len())?, work)?;
+            let classes = premises.hook(jvm, errand.code())?;
+            premises.open(jvm, &classes, work.len(), |pool| errand.run(pool, work))?;
         }
         if pending.is_empty() {
             return Ok(());
         }
+    }
+}
+
+/// A copy of the project with one build in it, in which each module's tests can be given workers.
+pub(super) struct Premises<'a> {
+    context: &'a Context<'a>,
+    master: &'a Master,
+    layout: &'a Layout,
+    members: usize,
+    /// The tests of several modules may use one folder.
+    hooked: HashMap<PathBuf, ProjectClasses>,
+}
+
+impl<'a> Premises<'a> {
+    pub fn new(context: &'a Context<'a>, master: &'a Master, layout: &'a Layout) -> Self {
+        Self { context, master, layout, members: 0, hooked: HashMap::new() }
+    }
+
+    /// In the order of the class path, which decides between classes of one name.
+    fn folders(&self, jvm: &TestJvm) -> Vec<PathBuf> {
+        let own: Vec<_> = self.context.project.source_sets().flat_map(SourceSet::outputs).collect();
+        jvm.class_path.iter().filter(|it| own.contains(it)).cloned().collect()
+    }
+
+    pub fn hook(&mut self, jvm: &TestJvm, code: Option<&Code>) -> Result<ProjectClasses> {
+        let mut classes = ProjectClasses::default();
+        self.members = code.map_or(0, Code::count);
+        for folder in self.folders(jvm) {
+            if !self.hooked.contains_key(&folder) {
+                self.hooked
+                    .insert(folder.clone(), hook_classes(&self.master.path_of(&folder), code)?);
+            }
+            classes.extend(self.hooked[&folder].clone());
+        }
+        Ok(classes)
+    }
+
+    /// Runs the tests with no mutant, and then does the work, of which there are `size` pieces.
+    pub fn open<T>(
+        &self,
+        jvm: &TestJvm,
+        classes: &ProjectClasses,
+        size: usize,
+        work: impl FnOnce(&mut Pool) -> Result<T>,
+    ) -> Result<T> {
+        let Self { context, master, layout, members, .. } = *self;
+        let (launch, class_folders) = (Launch::new(context, jvm)?, &self.folders(jvm));
+        let can_collide = !context.settings.writable.is_empty() || !confinement_is_enforced();
+        let blueprint = Blueprint { launch, layout, classes, members, class_folders };
+        let floor = Floor::new(blueprint, context.progress, can_collide);
+        work(&mut Pool::open(context, &floor, master, size)?)
     }
 }
 

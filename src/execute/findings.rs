@@ -40,7 +40,12 @@ impl Tests {
     }
 }
 
-pub fn run<'a>(context: &Context, cache: Option<&'a Cache<'a>>) -> Result<Findings> {
+/// Judges the chosen mutants. The outcomes of the others mean nothing.
+pub fn run<'a>(
+    context: &Context,
+    chosen: impl IntoIterator<Item = usize>,
+    cache: Option<&'a Cache<'a>>,
+) -> Result<Findings> {
     let mutants = &context.mutants.all;
     let start = |ignored: &Option<String>| {
         Outcome::of(
@@ -51,7 +56,7 @@ pub fn run<'a>(context: &Context, cache: Option<&'a Cache<'a>>) -> Result<Findin
     let outcomes = mutants.iter().map(|mutant| start(&mutant.ignored)).collect();
     let mut findings = Findings { outcomes, ..Findings::default() };
     let mut pending: BTreeSet<_> =
-        (0..mutants.len()).filter(|index| mutants[*index].ignored.is_none()).collect();
+        chosen.into_iter().filter(|index| mutants[*index].ignored.is_none()).collect();
     for (tests, outcomes) in cache.iter().flat_map(|it| it.settled()) {
         findings.tests.extend(tests.clone());
         for (mutant, outcome) in outcomes.into_iter().filter(|it| pending.remove(&it.0)) {

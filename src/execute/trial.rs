@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::Account;
+use super::{Account, Trace};
 use crate::bytecode::MemberId;
 use crate::jvm::Death;
 use crate::script::Script;
@@ -24,6 +24,16 @@ pub struct Mishap {
     pub aborted: bool,
     /// What was thrown, then its causes.
     pub causes: Vec<String>,
+    /// The same in full, where the order asks for that.
+    #[serde(default)]
+    pub thrown: Vec<Thrown>,
+}
+
+#[derive(Deserialize, Clone, Debug)]
+pub struct Thrown {
+    pub class: String,
+    pub message: Option<String>,
+    pub frames: Vec<String>,
 }
 
 impl Mishap {
@@ -60,6 +70,7 @@ pub struct Ran {
     /// JUnit's annotations on the classes, when probing.
     pub annotations: Vec<String>,
     pub account: Option<Account>,
+    pub trace: Option<Trace>,
     /// The members that ran outside static initialisers only, and those that ran within one.
     pub footprint: (Vec<MemberId>, Vec<MemberId>),
     pub in_force: bool,
@@ -129,6 +140,9 @@ pub struct Order {
     /// Whether its classes have to have run before in the same JVM.
     pub is_second_run: bool,
     pub wants_digest: bool,
+    /// Whether failures come with their stack traces.
+    pub wants_details: bool,
+    pub is_traced: bool,
     pub observing: Option<Observing>,
     /// Whether running out of time is believed, rather than merely suspected.
     pub is_patient: bool,

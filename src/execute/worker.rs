@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::launch::Launch;
 use super::starvation::{Deadline, is_computing};
+use super::trace::Trace;
 use super::trial::{Armed, Incident, Order, Place, Ran, Step, Trial, Trouble};
 use crate::jvm::{Process, Request, Silence};
 use crate::weave::{Layout, ProjectClasses};
@@ -49,6 +50,8 @@ pub struct Blueprint<'a> {
     pub launch: Launch<'a>,
     pub layout: &'a Layout,
     pub classes: &'a ProjectClasses,
+    /// How many members have a number for footprints.
+    pub members: usize,
     pub class_folders: &'a [PathBuf],
 }
 
@@ -93,7 +96,7 @@ impl Worker {
             .list(&blueprint.layout.predictable_classes)
             .word(characters(|point| point.code))
             .word(characters(|point| point.width))
-            .word(blueprint.classes.members);
+            .word(blueprint.members);
         process.send(&request);
         Ok(Self { process, health: Health::Sound, last_class: None, is_ready: false, loaders: 0 })
     }
@@ -132,7 +135,8 @@ impl Worker {
             };
             ran.wrote_files = order.probing && sandbox.was_written();
             // Once a test has run away, those after it fail for that reason alone.
-            if !trial.incidents.iter().any(|it| matches!(it.trouble, Trouble::Runaway)) {
+            let ran_away = trial.incidents.iter().any(|it| matches!(it.trouble, Trouble::Runaway));
+            if !ran_away {
                 let failures =
                     ran.mishaps.iter().filter(|it| !it.aborted && !excused.contains(&it.id));
                 trial.incidents.extend(failures.map(|it| Incident {
@@ -142,7 +146,7 @@ impl Worker {
                 }));
             }
             trial.ran.push(ran);
-            if !trial.passed() && !order.probing {
+            if ran_away || !trial.passed() && !order.probing {
                 break;
             }
         }
@@ -213,6 +217,9 @@ impl Worker {
         };
         let request =
             request.word(step.loop_limit).word(step.unwatched_loops).word(order.wants_digest);
+        let request = request.word(order.wants_details).word(order.is_traced);
+        let limits = [Trace::MAX_STEPS, Trace::MAX_DEPTH, Trace::MAX_TEXT].into_iter();
+        let request = limits.filter(|_| order.is_traced).fold(request, Request::word);
         self.process.send(&step.script.encode(match &order.observing {
             Some(it) => {
                 request.word(true).list(&it.wanted).word(it.site.map_or(-1, |it| it as i64))

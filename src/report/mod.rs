@@ -11,6 +11,7 @@ mod plain;
 mod score;
 mod shards;
 pub mod sources;
+pub mod table;
 pub mod wording;
 
 use std::io::{BufWriter, Write};
@@ -22,7 +23,7 @@ use anyhow::{Context, Result};
 pub use json::{Entry, Report, Sample, Shard};
 pub use matrix::Matrix;
 pub use score::Summary;
-pub use shards::merge;
+pub use shards::{in_order, merge, unite};
 pub use sources::Sources;
 
 /// Writes the record and every form of it.
@@ -34,7 +35,7 @@ pub fn publish(folder: &Path, report: &Report, sources: &Sources) -> Result<()> 
 }
 
 /// A reader sees the old file or the new one, never a part, whatever stops the writing.
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let replace = || -> Result<()> {
         let mut file = crate::workspace::draft_of(path)?;
         let mut buffered = BufWriter::new(&mut file);

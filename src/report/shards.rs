@@ -8,6 +8,18 @@ use anyhow::Result;
 use super::matrix::Matrix;
 use super::{Report, Sample, Shard, Sources, publish_run, sources};
 use crate::fault::usage;
+use crate::mutant::rank;
+
+impl Shard {
+    /// Whether the Kth of N shards has a mutant. By its id alone, it stays in one shard from commit
+    /// to commit, as does its cache.
+    pub fn holds((number, count): (usize, usize), id: &str) -> bool {
+        /// Another than any sample's, or a sample would fall into the first shards.
+        const SEED: u64 = u64::MAX;
+        let hash = u64::from_le_bytes(*rank(id, SEED).first_chunk().expect("a hash is longer"));
+        hash % count as u64 + 1 == number as u64
+    }
+}
 
 /// Puts the parts in their order. Refuses them unless they are all the shards of one run, each once.
 pub fn in_order<T>(
@@ -97,7 +109,7 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Report> {
     Ok(report)
 }
 
-fn unite<T: Ord>(all: &mut Vec<T>, more: Vec<T>) {
+pub fn unite<T: Ord>(all: &mut Vec<T>, more: Vec<T>) {
     all.extend(more);
     all.sort();
     all.dedup();

@@ -271,9 +271,7 @@ impl Campaign<'_> {
             _ if program.reaches_outside(&Member::new(node.class_name(), node.method_name())) => {
                 "its method may reach files, the network or processes, so it gets no invented values"
             }
-            Headway::Infected => {
-                "no difference outlasted the calls that were tried"
-            }
+            Headway::Infected => "no difference outlasted the calls that were tried",
             Headway::Reached => "no values were found for which the change matters",
             Headway::None => "no calls were found that reach it",
         }

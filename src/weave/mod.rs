@@ -5,10 +5,12 @@ mod class_file;
 mod codes;
 mod expression;
 mod file;
+mod lines;
 mod observers;
 mod repetition;
 mod rewriter;
 mod statement;
+mod tracing;
 
 use std::collections::BTreeMap;
 
@@ -17,7 +19,9 @@ use crate::syntax::NodeId;
 pub use build::Builder;
 pub use class_file::{ProjectClasses, hook_classes};
 pub use file::is_weavable;
+pub use lines::{Line, probe_lines};
 pub use observers::ObservedTests;
+pub use tracing::trace_classes;
 
 /// An index into [`Layout::points`].
 pub type PointId = usize;

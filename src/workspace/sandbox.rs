@@ -68,6 +68,14 @@ impl<'a> Sandbox<'a> {
         text
     }
 
+    /// A text that is the same in every copy: `.` stands for the project, and `$TMPDIR` for the temporary folder.
+    pub fn anonymise(&self, text: &str) -> String {
+        let mounts = self.master.mounts.iter().map(|it| (self.root().join(&it.1), "."));
+        mounts.chain([(self.temporary(), "$TMPDIR")]).fold(text.to_owned(), |text, (path, name)| {
+            replace_path(&text, &path.to_string_lossy(), name)
+        })
+    }
+
     /// Whether a file may have been written since this was last asked.
     pub fn was_written(&mut self) -> bool {
         let temporary = self.temporary();

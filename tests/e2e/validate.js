@@ -1,5 +1,5 @@
-// Checks the reports in some output folders against their schemas, and prints what is wrong.
-import { readFileSync } from "node:fs";
+// Checks the reports or the data set in an output folder against their schemas, and prints what is wrong.
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
@@ -26,13 +26,17 @@ function read(file) {
   return JSON.parse(readFileSync(file, "utf8"));
 }
 
-for (const [name, schema, ajv] of CHECKS) {
+const folder = process.argv[2] ?? ".";
+const own = join(folder, "dataset.schema.json");
+/** @type {[string, string | URL, Ajv][]} */
+const checks = existsSync(own)
+  ? [["dataset.json", own, new Ajv2020({ validateFormats: false })]]
+  : CHECKS.map(([name, schema, ajv]) => [name, new URL(`../../${schema}`, import.meta.url), ajv]);
+for (const [name, schema, ajv] of checks) {
   formats.default(ajv);
-  const validate = ajv.compile(read(new URL(`../../${schema}`, import.meta.url)));
-  for (const folder of process.argv.slice(2)) {
-    if (!validate(read(join(folder, name)))) {
-      console.error(`${name}: ${ajv.errorsText(validate.errors)}`);
-      process.exitCode = 1;
-    }
+  const validate = ajv.compile(read(schema));
+  if (!validate(read(join(folder, name)))) {
+    console.error(`${name}: ${ajv.errorsText(validate.errors)}`);
+    process.exitCode = 1;
   }
 }

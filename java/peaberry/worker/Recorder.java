@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
@@ -32,6 +33,8 @@ final class Recorder implements TestExecutionListener {
   /** Zero while the static state is as its initialisers left it. */
   private final LongSupplier state;
 
+  private final Function<Throwable, Object> details;
+
   final List<Object> mishaps = new ArrayList<>();
   final List<Object> spans = new ArrayList<>();
   final Set<String> annotations = new HashSet<>();
@@ -41,7 +44,9 @@ final class Recorder implements TestExecutionListener {
   private TestIdentifier unit;
   private long since = System.nanoTime();
 
-  Recorder(Channel channel, boolean probing, LongSupplier state) {
+  Recorder(
+      Channel channel, boolean probing, LongSupplier state, Function<Throwable, Object> details) {
+    this.details = details;
     this.channel = channel;
     this.probing = probing;
     this.state = state;
@@ -88,12 +93,7 @@ final class Recorder implements TestExecutionListener {
       tests++;
     }
     if (result.getStatus() != TestExecutionResult.Status.SUCCESSFUL) {
-      add(
-          Platform.mishap(
-              test.getUniqueId(),
-              Platform.name(test),
-              aborted,
-              result.getThrowable().orElse(null)));
+      add(test, aborted, result.getThrowable().orElse(null));
     }
     if (test.equals(unit)) {
       closeSpan();
@@ -103,15 +103,17 @@ final class Recorder implements TestExecutionListener {
 
   /** Notes what the launcher itself threw, as it does when memory runs out. */
   void escaped(Throwable thrown) {
-    add(
-        Platform.mishap(
-            unit == null ? "" : unit.getUniqueId(),
-            unit == null ? "" : Platform.name(unit),
-            false,
-            thrown));
+    add(unit, false, thrown);
   }
 
-  private void add(Map<String, Object> mishap) {
+  private void add(TestIdentifier test, boolean aborted, Throwable thrown) {
+    Map<String, Object> mishap =
+        Platform.mishap(
+            test == null ? "" : test.getUniqueId(),
+            test == null ? "" : Platform.name(test),
+            aborted,
+            thrown);
+    mishap.put("thrown", details.apply(thrown));
     mishap.put("unit", unit == null ? null : unit.getUniqueId());
     mishaps.add(mishap);
   }

@@ -14,6 +14,7 @@ import peaberry.runtime.Loops;
 import peaberry.runtime.Observer$;
 import peaberry.runtime.Probe;
 import peaberry.runtime.Switch;
+import peaberry.runtime.Trace;
 import peaberry.state.Leftovers;
 import peaberry.state.LoopState;
 import peaberry.state.Snapshot;
@@ -207,11 +208,23 @@ public final class Worker {
         fresh ? variables -> null : new LoopState(snapshot, predictableClasses),
         channel::send);
     boolean wantsDigest = request.flag();
+    boolean wantsDetails = request.flag();
+    Tracer tracer =
+        request.flag()
+            ? new Tracer(
+                request.integer(), request.integer(), request.integer(), this::isProjectClass)
+            : null;
+    Trace.listen(tracer);
 
     Witness witness = request.flag() ? new Witness(snapshot, request.list()) : null;
     Observer$.listen(witness, witness == null ? -1 : request.integer());
 
-    Recorder recorder = new Recorder(channel, probing, this::state);
+    Recorder recorder =
+        new Recorder(
+            channel,
+            probing,
+            this::state,
+            thrown -> wantsDetails ? Failures.describe(thrown, this::isProjectClass) : List.of());
     try {
       Player player = new Player(request);
       if (player.length() > 0) {
@@ -223,6 +236,7 @@ public final class Worker {
       recorder.escaped(thrown);
     }
     Observer$.listen(null, -1);
+    Trace.listen(null);
     recorder.closeSpan();
     spoiled |= recorder.brokeInitialiser && Switch.ran();
     channel.send(
@@ -239,6 +253,8 @@ public final class Worker {
                 recorder.annotations,
                 "account",
                 witness == null ? null : witness.account(!fresh),
+                "trace",
+                tracer == null ? null : tracer.account(),
                 "footprint",
                 Footprint.drain(),
                 "in_force",

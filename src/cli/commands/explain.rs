@@ -80,7 +80,7 @@ pub fn write_up(
 ) -> Result<()> {
     let proved =
         report.mutants.iter().enumerate().filter(|it| it.1.verdict == Some(Verdict::Equivalent));
-    if let Some(cache) = session.cache(options, mutants)? {
+    if let Some(cache) = session.cache(options, (&session.project, mutants))? {
         cache.keep_proofs(proved.filter_map(|(index, it)| Some((index, it.reason.clone()?))));
     }
     publish(&session.out, report, &sources::of(mutants))?;

@@ -4,14 +4,20 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::inject::print_dataset;
 use crate::cli::display::{BOLD, Display};
 use crate::cli::options::Options;
 use crate::cli::summary::{conclude, print_location, print_summary};
 use crate::fault::usage;
-use crate::report;
+use crate::{inject, report};
 
 pub fn merge(options: Options, folders: &[PathBuf]) -> Result<u8> {
     let (options, display) = (options.configured()?, Display::new());
+    if folders.iter().any(|it| inject::is_dataset(it)) {
+        let folder =
+            options.out.ok_or_else(|| usage!("name a new folder for the data set with --out"))?;
+        return print_dataset(&inject::merge(folders, &folder)?, &folder, &display).map(|()| 0);
+    }
     let usual = || options.build().map(|it| it.usual_build_directory().join("peaberry")).ok();
     let folder = options.out.clone().or_else(usual);
     let folder =

@@ -68,9 +68,11 @@ pub fn test_and_save(
     mutants: &Mutants,
     mut report: Report,
 ) -> Result<(Report, Findings)> {
-    let (mut settings, cache) = (session.settings(options), session.cache(options, mutants)?);
+    let (mut settings, cache) =
+        (session.settings(options), session.cache(options, (&session.project, mutants))?);
     settings.past_killers = cache.as_ref().map(|it| it.killers.clone()).unwrap_or_default();
-    let findings = execute::run(&session.context(mutants, &settings), cache.as_ref())?;
+    let findings =
+        execute::run(&session.context(mutants, &settings), 0..mutants.all.len(), cache.as_ref())?;
     report.add_findings(&findings);
     for (index, entry) in report.mutants.iter_mut().enumerate() {
         let cache = cache.as_ref().filter(|_| entry.verdict == Some(Verdict::Survived));

@@ -2,20 +2,10 @@
 
 use std::borrow::Cow;
 use std::io::Write;
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex::Regex;
 
-use crate::report::plain::{cut, visible};
-use crate::report::{Entry, Report, Sources};
-
-/// A cell of Excel holds 32,767 UTF-16 units, and a character may take two.
-const LONGEST_CELL: usize = 16_000;
-
-/// Where a spreadsheet would see a formula start. In many locales it splits cells at semicolons.
-static FORMULA: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(^|;)([\s"]*[=+\-@＝＋－＠])"#).expect("it is tested"));
+use crate::report::{Entry, Report, Sources, table};
 
 type Column = (&'static str, fn(&Entry) -> Cow<str>);
 
@@ -40,24 +30,6 @@ const COLUMNS: [Column; 17] = [
 ];
 
 pub fn write(out: &mut dyn Write, report: &Report, _: &Sources) -> Result<()> {
-    // Without a byte order mark, Excel does not read UTF-8.
-    write!(out, "\u{feff}")?;
-    let mut table = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
-    table.write_record(COLUMNS.map(|it| it.0))?;
-    for entry in &report.mutants {
-        for (_, value) in COLUMNS {
-            let value = value(entry);
-            let mut text = visible(&value);
-            if text.contains(['\n', '\t']) {
-                text = text.replace(['\n', '\t'], " ").into();
-            }
-            // Asking first spares nearly all cells the cost of captures.
-            if FORMULA.is_match(&text) {
-                text = FORMULA.replace_all(&text, "$1'$2").into_owned().into();
-            }
-            table.write_field(&*cut(&text, LONGEST_CELL))?;
-        }
-        table.write_record(None::<&str>)?;
-    }
-    Ok(table.flush()?)
+    let rows = report.mutants.iter().map(|entry| COLUMNS.map(|it| it.1(entry)));
+    table::write_for_excel(out, COLUMNS.map(|it| it.0), rows)
 }

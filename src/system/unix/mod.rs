@@ -57,6 +57,16 @@ pub fn allow_emptying(folder: &Path) -> io::Result<()> {
     std::fs::set_permissions(folder, Permissions::from_mode(0o700))
 }
 
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| it.permissions().mode() & 0o100 != 0)
+}
+
+/// For all who may read it.
+pub fn make_executable(file: &File) -> io::Result<()> {
+    let mode = file.metadata()?.permissions().mode();
+    file.set_permissions(Permissions::from_mode(mode | (mode & 0o444) >> 2))
+}
+
 /// A temporary file with the permissions of any new file.
 pub fn ordinary_file_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
     tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)

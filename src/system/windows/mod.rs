@@ -96,6 +96,16 @@ fn make_writable(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, permissions)
 }
 
+/// No file is marked so here, but the wrappers have to be elsewhere.
+pub fn is_executable(path: &Path) -> bool {
+    path.ends_with("mvnw") || path.ends_with("gradlew")
+}
+
+/// Here the name decides.
+pub fn make_executable(_: &File) -> io::Result<()> {
+    Ok(())
+}
+
 /// A new file has its folder's permissions anyway.
 pub fn ordinary_file_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
     tempfile::NamedTempFile::new_in(folder)
