@@ -10,4 +10,6 @@ pub trait Progress: Sync {
     fn warn(&self, text: &str);
     /// One worker has spent this long on one piece of some kind of work.
     fn spent(&self, on: &'static str, time: Duration);
+    /// Tests of this usual time, on the clock, have to run however clever Peaberry is.
+    fn cannot_spare(&self, time: Duration);
 }

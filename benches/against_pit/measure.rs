@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 /// A JVM is slow to give memory back, so a peak lasts far longer than this.
 const SAMPLE_EVERY: Duration = Duration::from_millis(200);
@@ -23,6 +23,7 @@ pub struct Cost {
 
 pub fn measure(command: &mut Command, log: &Path) -> Result<Cost> {
     let output = File::create(log)?;
+    let uses_gradle = command.get_current_dir().is_some_and(crate::pit::is_gradle);
     let started = Instant::now();
     let mut child = command.stdout(output.try_clone()?).stderr(output).spawn()?;
     let root = Pid::from_u32(child.id());
@@ -31,7 +32,7 @@ pub fn measure(command: &mut Command, log: &Path) -> Result<Cost> {
         let mut system = System::new();
         let mut peak = 0;
         while ended.recv_timeout(SAMPLE_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
-            peak = peak.max(resident_bytes(&mut system, root));
+            peak = peak.max(resident_bytes(&mut system, root, uses_gradle));
         }
         peak
     });
@@ -42,10 +43,18 @@ pub fn measure(command: &mut Command, log: &Path) -> Result<Cost> {
     Ok(Cost { seconds, peak_bytes: sampler.join().expect("sampling does not panic") })
 }
 
-fn resident_bytes(system: &mut System, root: Pid) -> u64 {
-    let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
+fn resident_bytes(system: &mut System, root: Pid, uses_gradle: bool) -> u64 {
+    let wanted = ProcessRefreshKind::nothing()
+        .without_tasks()
+        .with_memory()
+        .with_cmd(UpdateKind::OnlyIfNotSet);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-    let mut family = HashSet::from([root]);
+    // Gradle's daemon works for the command, and is no child of it.
+    let is_daemon = |it: &Process| {
+        uses_gradle && it.cmd().iter().any(|word| word.to_string_lossy().ends_with("GradleDaemon"))
+    };
+    let daemons = system.processes().iter().filter(|it| is_daemon(it.1)).map(|it| *it.0);
+    let mut family: HashSet<_> = daemons.chain([root]).collect();
     loop {
         let known = family.len();
         for (pid, process) in system.processes() {

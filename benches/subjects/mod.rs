@@ -47,6 +47,22 @@ pub const RELEASES: &[Release] = &[
             "commons-io:commons-io:2.16.1:test",
         ],
     },
+    Release {
+        name: "commons-lang",
+        coordinates: "org.apache.commons:commons-lang3:3.14.0",
+        test_folders: &["compare", "math", "mutable", "text", "tuple", "AbstractLangTest.java"],
+        targets: &[
+            "org.apache.commons.lang3.compare.*",
+            "org.apache.commons.lang3.math.*",
+            "org.apache.commons.lang3.mutable.*",
+            "org.apache.commons.lang3.text.*",
+            "org.apache.commons.lang3.tuple.*",
+        ],
+        dependencies: &[
+            "org.junit.jupiter:junit-jupiter:5.10.3:test",
+            "org.hamcrest:hamcrest:2.2:test",
+        ],
+    },
 ];
 
 /// Makes a new copy of a release or a folder. Gives its path, and the classes to mutate where those are known.
@@ -117,7 +133,8 @@ fn dependency(coordinates: &str) -> String {
 /// The benchmark works on a copy, because PIT needs a changed POM.
 fn copy(from: &Path, to: &Path) -> Result<()> {
     let wanted = |entry: &walkdir::DirEntry| {
-        entry.file_name() != ".git" && entry.path() != from.join("target")
+        entry.file_name() != ".git"
+            && !["target", "build", ".gradle"].iter().any(|it| entry.path() == from.join(it))
     };
     for entry in WalkDir::new(from).into_iter().filter_entry(wanted) {
         let entry = entry?;

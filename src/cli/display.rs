@@ -92,6 +92,10 @@ impl Progress for Display {
         self.timings.lock().expect("no holder panics").add(on, time);
     }
 
+    fn cannot_spare(&self, time: Duration) {
+        self.timings.lock().expect("no holder panics").needed_tests += time;
+    }
+
     fn warn(&self, text: &str) {
         self.bar.suspend(|| labelled("warning", AnsiColor::Yellow, text));
     }

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::display::Display;
 use super::options::Options;
+use super::timings::{BUILDING, FINDING};
 use crate::cache::{Cache, Model};
 use crate::execute::{Context, Settings};
 use crate::fault::{project_fault, usage};
@@ -67,7 +68,7 @@ impl Session {
             tests: needs_tests.then_some(tests),
         };
 
-        display.phase("Building");
+        display.phase(BUILDING);
         // Gradle's scripts can read anything, so only Gradle knows whether they must run again.
         let model = (!options.no_cache && build.tool != Tool::Gradle).then(|| {
             let own: Vec<_> = options.out.as_deref().into_iter().chain([helpers.cache()]).collect();
@@ -96,7 +97,7 @@ impl Session {
     }
 
     pub fn mutants(&self, wanted: &Wanted, may_matter: &dyn Fn(&Path) -> bool) -> Result<Mutants> {
-        self.display.phase("Finding mutants");
+        self.display.phase(FINDING);
         let Self { project, compilers, scratch, display, .. } = self;
         mutant::collect(project, (wanted, may_matter), compilers, scratch.path(), display)
     }

@@ -5,11 +5,15 @@ use std::time::{Duration, Instant};
 
 use super::display::BOLD;
 
+pub const BUILDING: &str = "Building";
+pub const FINDING: &str = "Finding mutants";
+
 #[derive(Default)]
 pub struct Timings {
     current: Option<(String, Instant)>,
     phases: Rows,
     work: Rows,
+    pub needed_tests: Duration,
 }
 
 /// Name, count and total time, in the order in which the names first came.
@@ -45,6 +49,15 @@ impl Timings {
                 writeln!(out, "{:>9.2} s {count:>7} x  {name}", time.as_secs_f64())?;
             }
         }
-        Ok(())
+        let phase = |name: &str| {
+            self.phases.0.iter().find(|it| it.0 == name).map_or(0.0, |it| it.2.as_secs_f64())
+        };
+        let (building, compiling, tests) =
+            (phase(BUILDING), phase(FINDING), self.needed_tests.as_secs_f64());
+        writeln!(
+            out,
+            "{BOLD}Floor{BOLD:#} {:.1} s: the build {building:.1}, one pass of javac {compiling:.1}, the suite once and the tests that must run {tests:.1}\n",
+            building + compiling + tests
+        )
     }
 }

@@ -120,6 +120,11 @@ impl<'p> Judge<'_, 'p> {
                 self.try_fresh(case, mutant.file)?;
             }
         }
+        let killers: Vec<_> = case.detections.iter().map(|it| it.unit).collect();
+        let needed = if self.is_done(case) { &killers } else { &case.plan.suspects };
+        progress.cannot_spare(
+            self.suite.usual(needed.iter().copied()) / self.context.settings.jobs as u32,
+        );
         case.detections.iter().for_each(|it| self.knowledge().credit(case.member, it.unit));
         if let (Some(Detection { trouble: Trouble::Died(death), .. }), true) =
             (&case.unsettled, case.detections.is_empty())

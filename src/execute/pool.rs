@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, MutexGuard};
+use std::time::Instant;
 
 use anyhow::Result;
 
@@ -21,6 +22,8 @@ const HEAVY_WORK: u64 = 200_000_000;
 
 /// Short enough that the workers finish together.
 const LONGEST_SHIFT: usize = 8;
+
+const IDLE: &str = "idle workers";
 
 /// Mutants by their index.
 pub type Work = Vec<(usize, Placement)>;
@@ -55,7 +58,7 @@ impl<'a> Pool<'a> {
         };
         context.progress.phase(&pool.labelled("Running the tests without mutants"));
         pool.staff(mutants.max(1))?;
-        let mut station = pool.stations.remove(0).resume();
+        let (mut station, started) = (pool.stations.remove(0).resume(), Instant::now());
         let Baseline { suite, knowledge, doubtful } = baseline::establish(context, &mut station)?;
         (pool.suite, pool.knowledge) = (suite, Mutex::new(knowledge));
         let mut judge = Judge { context, suite: &pool.suite, knowledge: &pool.knowledge, station };
@@ -64,6 +67,8 @@ impl<'a> Pool<'a> {
                 judge.knowledge().demote(class, Standing::FreshOnly);
             }
         }
+        context.progress.cannot_spare(pool.suite.usual(pool.suite.classes.iter().copied()));
+        context.progress.spent(IDLE, started.elapsed() * (context.settings.jobs as u32 - 1));
         pool.opened = judge.station.sandbox.take_opened();
         judge.station.footprint = Default::default();
         let first = judge.station.park();
@@ -137,10 +142,13 @@ impl<'a> Pool<'a> {
                     job(&mut judge, item).inspect_err(|_| queue().by_ref().for_each(drop))?;
                 results.lock().expect("no holder panics").insert(index, result);
             }
-            parked.lock().expect("no holder panics").push(judge.station.park());
+            parked.lock().expect("no holder panics").push((judge.station.park(), Instant::now()));
             Ok(())
         })?;
-        self.stations = parked.into_inner().expect("no holder panics");
+        for (station, since) in parked.into_inner().expect("no holder panics") {
+            context.progress.spent(IDLE, since.elapsed());
+            self.stations.push(station);
+        }
         Ok(results.into_inner().expect("no holder panics").into_values().collect())
     }
 }
