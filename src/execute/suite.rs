@@ -31,7 +31,10 @@ pub struct Unit {
     pub id: String,
     pub name: String,
     pub usual: Duration,
+    /// The most iterations in one test.
     loops: u64,
+    /// For a class, the most in its set-up, which runs with any of its tests.
+    set_up_loops: u64,
     /// It leaves static state or files changed.
     pub is_stateful: bool,
     /// It ran some code only the first time, through state that cannot be put back.
@@ -107,6 +110,10 @@ impl Suite {
                             span.state != states[run] || ran.wrote_files;
                     }
                     states[run] = span.state;
+                    if unit == class {
+                        suite.units[class].set_up_loops =
+                            suite.units[class].set_up_loops.max(span.loops);
+                    }
                     overflowing.extend(span.recursed_deeply.then_some(unit));
                     suite.work += if run == 0 { span.loops } else { 0 };
                     for (point, hits, level, in_initialiser) in &span.points {
@@ -175,6 +182,7 @@ impl Suite {
                 name,
                 usual: Duration::ZERO,
                 loops: 0,
+                set_up_loops: 0,
                 is_stateful: false,
                 is_unrepeatable: false,
                 is_ordered: false,
@@ -216,9 +224,10 @@ impl Suite {
     pub fn step(&self, units: &[UnitId], time_limit: Duration) -> Step {
         let (classes, methods): (Vec<_>, Vec<_>) =
             units.iter().partition(|unit| self.class_of(**unit) == **unit);
-        // Set-up for the class runs with any of its methods, and a method alone may redo their work.
-        let loops =
-            units.iter().map(|unit| self.units[self.class_of(*unit)].loops).max().unwrap_or(0);
+        let loops = |unit: &UnitId| {
+            self.units[*unit].loops.max(self.units[self.class_of(*unit)].set_up_loops)
+        };
+        let loops = units.iter().map(loops).max().unwrap_or(0);
         Step {
             classes: classes.iter().map(|unit: &UnitId| self.units[*unit].name.clone()).collect(),
             units: methods.iter().map(|unit: &UnitId| self.units[*unit].id.clone()).collect(),

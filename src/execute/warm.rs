@@ -18,6 +18,11 @@ const GROWTH: usize = 3;
 const FIRST_KILL_CONTROLS: RangeInclusive<u32> = 1..=4;
 const CONTROL_FOR: Duration = Duration::from_secs(1);
 
+/// A test that loops for long is put off, since another may fail at once. Each one that is put off
+/// has used this share of its budget, and after so many the first gets it all.
+const HASTY_SHARE: u64 = 200;
+const MOST_PUT_OFF: usize = 20;
+
 impl Judge<'_, '_> {
     /// Returns false if only fresh state can show that no more tests fail.
     pub fn try_warm(&mut self, case: &mut Case) -> Result<bool> {
@@ -48,14 +53,36 @@ impl Judge<'_, '_> {
         let mut entangled = BTreeSet::new();
 
         let reaching = self.reaching_time(case);
-        let mut size = 1;
-        while !rest.is_empty() && !self.is_done(case) {
+        let (mut size, mut put_off) = (1, Vec::new());
+        let mut is_hasty = !self.context.settings.matrix && !is_isolated && rest.len() > 1;
+        while !self.is_done(case) {
+            if is_hasty && (rest.is_empty() || put_off.len() == MOST_PUT_OFF) {
+                (is_hasty, size) = (false, 1);
+                rest.splice(..0, put_off.drain(..));
+            }
+            if rest.is_empty() {
+                break;
+            }
             let can_join =
                 |unit: &&UnitId| !is_isolated || suite.class_of(**unit) == suite.class_of(rest[0]);
             let count = rest.iter().take(size).take_while(can_join).count();
             let batch: Vec<_> = rest.drain(..count).collect();
-            let (trial, detections) =
-                self.run(&self.order(Place::Warm, &case.armed, &batch, reaching), &batch)?;
+            let mut order = self.order(Place::Warm, &case.armed, &batch, reaching);
+            if is_hasty {
+                let step = &mut order.steps[0];
+                step.loop_limit = (step.loop_limit / HASTY_SHARE).max(step.unwatched_loops);
+            }
+            let (trial, detections) = self.run(&order, &batch)?;
+            if let Some(slow) =
+                detections.iter().find(|it| is_hasty && matches!(it.trouble, Trouble::Runaway))
+            {
+                let holds_it = |it: &UnitId| [slow.unit, suite.class_of(slow.unit)].contains(it);
+                let (before, after) = batch.split_at(batch.iter().position(holds_it).unwrap_or(0));
+                put_off.push(after[0]);
+                rest.splice(..0, [&after[1..], before].concat());
+                size = 1;
+                continue;
+            }
             let touched = trial.files != 0 || trial.ran.iter().any(|it| it.touched_state);
             let entangles = |unit: &&UnitId| {
                 touched

@@ -77,3 +77,22 @@ fn a_long_chain_of_calls_does_not_overflow_mavens_stack() {
     );
     assert_eq!(mutants(&project.list(&["--operators", "null-return", "--target", "A"])).len(), 1);
 }
+
+#[test]
+fn old_mockito_costs_no_jvm_for_fresh_state() {
+    let project = Project::copy_of("examples/shop");
+    let mockito = "<dependency><groupId>org.mockito</groupId><artifactId>mockito-core</artifactId><version>1.9.5</version></dependency>";
+    project.edit("pom.xml", "</dependencies>", &format!("{mockito}</dependencies>"));
+    project.class(
+        "A",
+        "static final int[] N = { Integer.parseInt(\"1\") + 1 };\npublic int f() { return 0; }",
+    );
+    project.test(
+        "ATest",
+        "@Test void mocks() { assertEquals(2, org.mockito.Mockito.mock(A.class).f() + A.N[0]); }",
+    );
+    let opens = "--jvm-arg=--add-opens=java.base/java.lang=ALL-UNNAMED";
+    let ended =
+        project.expect(0, &["run", "--target", "p.A", "--operators", "math", "--timings", opens]);
+    assert_says(&ended.out, &["mutants in a new class loader", "1 killed", "Floor"]);
+}

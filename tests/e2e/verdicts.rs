@@ -194,3 +194,17 @@ static void again(int n) { for (int k = 0; k < (n - 4) * 2000; k++) count(1); }"
         assert_eq!(verdict(&report, &format!("n - {n}"), &format!("n + {n}")), "survived");
     }
 }
+
+#[test]
+fn a_test_that_loops_is_put_off_and_still_gets_its_whole_budget() {
+    let main = "static long down(long n) { long turns = 0; while (n > 0) { n = n - 1; turns++; } return turns; }
+                static long slow(long n) { long sum = 0; for (long i = 0; i < n * 1; i++) sum = i; return Math.min(sum, 0); }
+                static int step(int a) { return a + 300000; }";
+    let tests = "@Test void a() { assertEquals(3, A.down(3)); } @Test void b() { assertEquals(2, A.down(2)); }
+                 @Test void c() { assertEquals(0, A.slow(Math.abs(A.step(-300000)))); }
+                 @Test void d() { assertEquals(0, A.slow(Math.abs(A.step(-300000)))); }";
+    let report = Project::of(main, tests).run(&["--operators", "math"]);
+    assert_eq!(verdict(&report, "n - 1", "n + 1"), "timeout");
+    // Its 600,000 iterations are more than a test gets at first.
+    assert_eq!(verdict(&report, "a + 300000", "a - 300000"), "survived");
+}

@@ -1,5 +1,6 @@
 package peaberry.state;
 
+import java.lang.reflect.Array;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;
@@ -8,10 +9,14 @@ import java.util.function.Function;
 
 /** A hash of object graphs by their contents. It calls none of the project's code. */
 final class Digest {
+  /** This many elements of an array cost as much as one object. */
+  private static final int ELEMENTS_PER_OBJECT = 32;
+
   private final Map<Object, Integer> saved;
   private final Function<Object, Nature> natures;
   private final Map<Object, Integer> seen = new IdentityHashMap<>();
   private final int maxObjects;
+  private long elements;
   private long hash;
 
   /** Objects that are saved count by their number, since their own cells show their changes. */
@@ -31,7 +36,7 @@ final class Digest {
   }
 
   boolean isComplete() {
-    return seen.size() <= maxObjects;
+    return seen.size() + elements / ELEMENTS_PER_OBJECT <= maxObjects;
   }
 
   void add(long label, Cell root) {
@@ -56,7 +61,10 @@ final class Digest {
     }
     seen.put(object, -seen.size() - 1);
     if (nature == Nature.OPEN || nature == Nature.FOREIGN) {
-      pending.add(Cell.of(object));
+      elements += object.getClass().isArray() ? Array.getLength(object) : 0;
+      if (isComplete()) {
+        pending.add(Cell.of(object));
+      }
     } else if (object instanceof java.time.temporal.TemporalAccessor
         || object instanceof java.time.temporal.TemporalAmount
         || object instanceof java.nio.file.Path

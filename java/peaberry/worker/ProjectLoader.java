@@ -13,6 +13,9 @@ final class ProjectLoader extends URLClassLoader {
     registerAsParallelCapable();
   }
 
+  /** Mockito 1 remembers mocked classes by name, so it has to be new along with them. */
+  private static final URL[] OLD_MOCKITO = oldMockito();
+
   private final Predicate<String> isProjectClass;
 
   ProjectLoader(List<String> folders, Predicate<String> isProjectClass)
@@ -22,11 +25,30 @@ final class ProjectLoader extends URLClassLoader {
     for (String folder : folders) {
       addURL(new File(folder).toURI().toURL());
     }
+    for (URL jar : OLD_MOCKITO) {
+      addURL(jar);
+    }
+  }
+
+  private static URL[] oldMockito() {
+    try {
+      Class<?> mark =
+          Class.forName("org.mockito.cglib.proxy.Enhancer", false, getSystemClassLoader());
+      return new URL[] {mark.getProtectionDomain().getCodeSource().getLocation()};
+    } catch (ClassNotFoundException | LinkageError absent) {
+      return new URL[0];
+    }
+  }
+
+  private boolean isOldMockitos(String name) {
+    return OLD_MOCKITO.length > 0
+        && name.startsWith("org.mockito.")
+        && findResource(name.replace('.', '/') + ".class") != null;
   }
 
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    if (!isProjectClass.test(name)) {
+    if (!isProjectClass.test(name) && !isOldMockitos(name)) {
       return super.loadClass(name, resolve);
     }
     synchronized (getClassLoadingLock(name)) {
