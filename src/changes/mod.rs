@@ -10,12 +10,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::mutant::{Mutant, Mutants};
+use crate::project::OTHER_LANGUAGES;
 use git::{Difference, Repository};
 
 pub use git::{folder_in_repository, folder_within, head_commit, tracked_files};
 pub use tests::{ChangedTests, Touched};
-
-const LANGUAGES: [&str; 5] = ["java", "kt", "groovy", "scala", "clj"];
 
 pub struct Changes {
     pub merge_base: String,
@@ -86,7 +85,8 @@ impl Changes {
 }
 
 fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|it| LANGUAGES.iter().any(|known| it == *known))
+    path.extension()
+        .is_some_and(|it| it == "java" || OTHER_LANGUAGES.iter().any(|known| it == *known))
 }
 
 /// The lines that only the one has, and those that only the other has. Their endings do not count.

@@ -67,7 +67,20 @@ pub fn run<'a>(
     if pending.is_empty() && (findings.reused > 0 || context.mutants.is_a_part) {
         return Ok(findings);
     }
+    judge(context, &pending, cache, findings)
+}
 
+/// Runs the tests with no mutant.
+pub fn tests(context: &Context) -> Result<Tests> {
+    Ok(judge(context, &BTreeSet::new(), None, Findings::default())?.tests)
+}
+
+fn judge<'a>(
+    context: &Context,
+    pending: &BTreeSet<usize>,
+    cache: Option<&'a Cache<'a>>,
+    findings: Findings,
+) -> Result<Findings> {
     let mut judging =
         Judging { settings: context.settings, cache, findings, reused: BTreeMap::new() };
     for_each_suite(context, pending.iter().copied().collect(), None, &mut judging)?;

@@ -40,7 +40,7 @@ use crate::weave::Builder;
 use crate::workspace::{Master, Scratch};
 
 pub use audition::Audition;
-pub use findings::{Findings, Tests, run};
+pub use findings::{Findings, Tests, run, tests};
 pub use observe::{Account, Detail, Exit, Lab, Test, observe};
 pub use reach::reached_by;
 pub use record::{Ending, Failure, Record, Recording};

@@ -31,6 +31,8 @@ pub struct Unit {
     pub id: String,
     pub name: String,
     pub usual: Duration,
+    /// How much longer it takes the first time in a JVM, which no limit counts.
+    warming: Duration,
     /// The most iterations in one test.
     loops: u64,
     /// For a class, the most in its set-up, which runs with any of its tests.
@@ -132,6 +134,8 @@ impl Suite {
             for (unit, nanos) in times {
                 suite.units[unit].usual =
                     Duration::from_nanos(nanos.into_iter().filter(|it| *it > 0).min().unwrap_or(0));
+                suite.units[unit].warming =
+                    Duration::from_nanos(nanos[0]).saturating_sub(suite.units[unit].usual);
             }
             // A test that fails the second time runs less for that reason alone.
             let repeated =
@@ -181,6 +185,7 @@ impl Suite {
                 id,
                 name,
                 usual: Duration::ZERO,
+                warming: Duration::ZERO,
                 loops: 0,
                 set_up_loops: 0,
                 is_stateful: false,
@@ -228,6 +233,7 @@ impl Suite {
             self.units[*unit].loops.max(self.units[self.class_of(*unit)].set_up_loops)
         };
         let loops = units.iter().map(loops).max().unwrap_or(0);
+        let warming: Duration = units.iter().map(|it| self.units[*it].warming).sum();
         Step {
             classes: classes.iter().map(|unit: &UnitId| self.units[*unit].name.clone()).collect(),
             units: methods.iter().map(|unit: &UnitId| self.units[*unit].id.clone()).collect(),
@@ -238,8 +244,8 @@ impl Suite {
             script: Default::default(),
             unwatched_loops: UNWATCHED_LOOPS + 2 * loops,
             loop_limit: LOOP_FLOOR.max(loops.saturating_mul(LOOP_FACTOR)).min(i64::MAX as u64),
-            time_limit,
-            suspicion: 10 * self.usual(units.iter().copied()) + Duration::from_secs(1),
+            time_limit: time_limit + warming,
+            suspicion: 10 * self.usual(units.iter().copied()) + Duration::from_secs(1) + warming,
         }
     }
 }

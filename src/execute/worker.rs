@@ -37,7 +37,7 @@ enum Event {
     /// A test has made more iterations than it does with no mutant.
     Looping,
     Runaway,
-    Ran(Ran),
+    Ran(Box<Ran>),
     Ended {
         spoiled: bool,
         littered: bool,
@@ -230,7 +230,7 @@ impl Worker {
         let mut is_looping = false;
         loop {
             let trouble = match deadline.receive(&mut self.process)? {
-                Ok(Event::Ran(ran)) => return Ok(Some(ran)),
+                Ok(Event::Ran(ran)) => return Ok(Some(*ran)),
                 Ok(Event::Started(id)) => {
                     (unit, is_looping) = (Some(id), false);
                     continue;

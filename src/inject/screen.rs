@@ -50,7 +50,7 @@ impl<'a> Screen<'a> {
 
 /// The full name of a passing test, and the project with as few tests beside it as it passes with.
 pub fn narrowed_to(typed: &str, context: &Context) -> Result<(String, Project)> {
-    let tests = execute::run(context, [], None)?.tests;
+    let tests = execute::tests(context)?;
     let is_meant = |name: &str| {
         name.strip_suffix(typed).is_some_and(|it| it.is_empty() || it.ends_with(['.', '$']))
     };
@@ -90,6 +90,6 @@ pub fn narrowed_to(typed: &str, context: &Context) -> Result<(String, Project)> 
         project
     };
     let alone = only(regex::escape(&name.replace('.', "/")));
-    let passes = execute::run(&Context { project: &alone, ..*context }, [], None).is_ok();
+    let passes = execute::tests(&Context { project: &alone, ..*context }).is_ok();
     Ok((name.clone(), if passes { alone } else { context.project.clone() }))
 }

@@ -24,7 +24,7 @@ pub use load::{Loader, TestChoice};
 pub use locate::{Build, Tool};
 pub use pit::{Pit, looks_secret};
 pub use plain::copy_resources;
-pub use source_set::SourceSet;
+pub use source_set::{OTHER_LANGUAGES, SourceSet};
 pub use test_classes::{TestClasses, open_jar};
 pub use test_jvm::{Filter, ModuleRoot, Platform, TestJvm, TestNg};
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::jvm::Jdk;
 
-const OTHER_LANGUAGES: [&str; 4] = ["kt", "groovy", "scala", "clj"];
+pub const OTHER_LANGUAGES: [&str; 4] = ["kt", "groovy", "scala", "clj"];
 
 static PERMITS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)\bsealed\s+(?:\w+\s+)*(?:class|interface)\b[^{;]*\bpermits\b")

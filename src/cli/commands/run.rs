@@ -11,7 +11,7 @@ use crate::cli::session::Session;
 use crate::cli::summary::{conclude, print_location, print_summary};
 use crate::cli::survivors::print_survivors;
 use crate::diagnose::Diagnosis;
-use crate::execute::{self, Findings, Verdict};
+use crate::execute::{self, Verdict};
 use crate::mutant::Mutants;
 use crate::report::{Matrix, Report, publish_run, sources};
 
@@ -24,14 +24,13 @@ pub fn run(options: Options) -> Result<u8> {
     let session = Session::open(&options, true)?;
     super::init::point_out_pit(&session, &configuration);
     let (mutants, listing) = choice.make(&session)?;
-    let (report, findings) = test_and_save(&session, &options, &mutants, listing)?;
+    let (report, reused, matrix) = test_and_save(&session, &options, &mutants, listing)?;
     session.display.clear();
 
     let out = &mut anstream::stdout().lock();
     print_survivors(out, &report, &mutants)?;
     session.display.print_timings(out, options.timings)?;
-    if options.matrix {
-        let matrix = Matrix::of(&report, &findings);
+    if let Some(matrix) = matrix {
         let idle = matrix.tests_that_kill_nothing();
         writeln!(
             out,
@@ -44,8 +43,8 @@ pub fn run(options: Options) -> Result<u8> {
             .try_for_each(|test| writeln!(out, "  {}", printable(test)))?;
     }
     print_summary(out, &report)?;
-    if findings.reused > 0 {
-        writeln!(out, "{BOLD}Cache{BOLD:#}       {} verdicts reused", findings.reused)?;
+    if reused > 0 {
+        writeln!(out, "{BOLD}Cache{BOLD:#}       {reused} verdicts reused")?;
     }
     print_location(
         out,
@@ -62,12 +61,13 @@ pub fn run(options: Options) -> Result<u8> {
     Ok(conclude(&report, &options))
 }
 
+/// Also says how many verdicts came from the cache.
 pub fn test_and_save(
     session: &Session,
     options: &Options,
     mutants: &Mutants,
     mut report: Report,
-) -> Result<(Report, Findings)> {
+) -> Result<(Report, usize, Option<Matrix>)> {
     let (mut settings, cache) =
         (session.settings(options), session.cache(options, (&session.project, mutants))?);
     settings.past_killers = cache.as_ref().map(|it| it.killers.clone()).unwrap_or_default();
@@ -83,5 +83,5 @@ pub fn test_and_save(
     report.summarise();
     let matrix = options.matrix.then(|| Matrix::of(&report, &findings));
     publish_run(&session.out, &report, &sources::of(mutants), matrix.as_ref())?;
-    Ok((report, findings))
+    Ok((report, findings.reused, matrix))
 }
