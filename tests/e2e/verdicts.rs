@@ -208,3 +208,19 @@ fn a_test_that_loops_is_put_off_and_still_gets_its_whole_budget() {
     // Its 600,000 iterations are more than a test gets at first.
     assert_eq!(verdict(&report, "a + 300000", "a - 300000"), "survived");
 }
+
+#[test]
+fn code_that_many_threads_run_is_not_taken_to_run_once() {
+    let test = |n| {
+        format!(
+            "@Test void t{n}() throws Exception {{
+                Thread[] all = new Thread[4];
+                for (int i = 0; i < 4; i++) (all[i] = new Thread(() -> {{ for (int k = 0; k < 50_000; k++) A.add(k, 1); }})).start();
+                for (Thread it : all) it.join();
+                assertEquals(5, A.add(2, 3)); }}"
+        )
+    };
+    let project = Project::of(crate::support::CALC, &(0..6).map(test).collect::<String>());
+    let out = project.expect(0, &["run", "--operators", "math", "--timings"]).out;
+    assert!(out.contains("mutants in a warm worker") && out.contains("1 killed"), "{out}");
+}

@@ -16,6 +16,7 @@ public final class Probe {
   private static final int DEEP = 1000;
 
   private static boolean recursedDeeply;
+  private static Thread testThread;
   static boolean recording;
   static char[] codes;
   static char[] widths;
@@ -53,11 +54,24 @@ public final class Probe {
     }
     if (Initialisers.depth > 0) {
       openDepth[site] = Math.max(openDepth[site], Initialisers.depth);
-    } else if (++hits[site] == DEEP && !recursedDeeply) {
-      recursedDeeply = new Throwable().getStackTrace().length >= DEEP;
+    } else if (Thread.currentThread() != testThread) {
+      countForAnotherThread(site);
+    } else {
+      count(site);
     }
     int[] points = open[site];
     return points == null ? NONE : points;
+  }
+
+  /** A count that a race has lost would look like code that runs only once. */
+  private static synchronized void countForAnotherThread(int site) {
+    count(site);
+  }
+
+  private static void count(int site) {
+    if (++hits[site] == DEEP && !recursedDeeply) {
+      recursedDeeply = new Throwable().getStackTrace().length >= DEEP;
+    }
   }
 
   /** The initialiser at this depth has ended. Sites reached in several name no class. */
@@ -108,6 +122,7 @@ public final class Probe {
 
   /** Takes, for each point reached since the last call: point, hits, infection, initialiser. */
   public static synchronized List<Object> drain() {
+    testThread = Thread.currentThread();
     attribute(1, "");
     List<Object> points = new ArrayList<>();
     for (int site : REACHED) {
