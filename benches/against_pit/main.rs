@@ -1,5 +1,6 @@
 //! Runs PIT and Peaberry on one subject, side by side. `docs/performance.md` has the method.
 
+#[path = "../measure/mod.rs"]
 mod measure;
 mod pit;
 #[path = "../subjects/mod.rs"]
@@ -71,7 +72,7 @@ fn main() -> Result<()> {
         rows.push((label, cost, Verdicts::of_pit(&folder.join(label).join("mutations.xml"))?));
     }
     let cost = measure(&mut peaberry(&project, &arguments), &folder.join("peaberry.log"))?;
-    let build = project.join(if pit::is_gradle(&project) { "build" } else { "target" });
+    let build = project.join(if measure::is_gradle(&project) { "build" } else { "target" });
     let ours = Verdicts::of_peaberry(&build.join("peaberry/report.json"))?;
     ours.print_differences_from(&rows[0].2);
 

@@ -6,6 +6,8 @@ use std::process::Command;
 
 use anyhow::Result;
 
+use crate::measure::is_gradle;
+
 pub const VERSION: &str = "1.30.2";
 const JUNIT5: &str = "1.2.3";
 const TUNING: &str = "-XX:TieredStopAtLevel=1,-XX:+UseSerialGC";
@@ -16,10 +18,6 @@ pub enum Mode {
     Dry,
     AsItComes,
     Tuned,
-}
-
-pub fn is_gradle(project: &Path) -> bool {
-    !project.join("pom.xml").exists()
 }
 
 /// PIT's JUnit 5 support can only be declared in the build.

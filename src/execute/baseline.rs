@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow};
 
+use super::contexts::Contexts;
 use super::knowledge::{Knowledge, Standing};
 use super::plain::{BASELINE_LIMIT, Ending, PlainRun};
 use super::station::Station;
 use super::suite::{Suite, UnitId};
-use super::trial::{Incident, Mishap, Order, Step, Trial, Trouble};
+use super::survey::{HEAVY_TEST, Survey};
+use super::trial::{Incident, Mishap, Order, Place, Step, Trial, Trouble};
 use super::{Context, time_limit};
 use crate::fault::project_fault;
 use crate::workspace::Sandbox;
@@ -28,11 +30,22 @@ pub fn establish(context: &Context, station: &mut Station) -> Result<Baseline> {
     let floor = station.floor;
     let names = floor.blueprint.launch.classes.clone();
     let mut knowledge = Knowledge::default();
-    let mut outside_deaths = 0;
-    let first = loop {
-        let first = station.run(&probe(&names, &knowledge, |_| BASELINE_LIMIT))?;
+    let (mut outside_deaths, mut survey) = (0, None);
+    let mut first = loop {
+        let mut order = probe(&names, &knowledge, |_| BASELINE_LIMIT);
+        match &survey {
+            None => order.steps.iter_mut().for_each(|it| it.loop_limit = HEAVY_TEST),
+            Some(survey) => order.left_out.extend(Survey::long_tests(survey)),
+        }
+        let first = station.run(&order)?;
         if first.passed() {
             break first;
+        }
+        if survey.is_none()
+            && first.incidents.iter().any(|it| matches!(it.trouble, Trouble::Runaway))
+        {
+            survey = Some(Survey::take(station, probe(&names, &knowledge, |_| BASELINE_LIMIT))?);
+            continue;
         }
         let was_killed = first
             .incidents
@@ -56,9 +69,23 @@ pub fn establish(context: &Context, station: &mut Station) -> Result<Baseline> {
     let usual = |index: usize| {
         std::time::Duration::from_nanos(first.ran[index].spans.iter().map(|it| it.nanos).sum())
     };
-    let second = probe(&names, &knowledge, |index| time_limit(usual(index)));
-    let second = station.run(&Order { is_second_run: true, ..second })?;
-    let suite = Suite::new(&names, &first.ran, &second.ran, floor.blueprint.layout);
+    let mut again = probe(&names, &knowledge, |index| time_limit(usual(index)));
+    again.is_second_run = true;
+    if let Some(survey) = survey {
+        again.left_out.extend(survey.long_tests());
+        survey.add_to(&mut first.ran);
+    }
+    let second = station.run(&again)?;
+    let mut suite = Suite::new(&names, &first.ran, &second.ran, floor.blueprint.layout);
+    if Contexts::were_used(&first.ran) && !floor.isolates_classes() {
+        let third = station.run(&Order { place: Place::NewContexts, ..again })?;
+        let renewed = Suite::new(&names, &first.ran, &third.ran, floor.blueprint.layout);
+        if third.passed() && !third.left_mark && renewed.is_numbered_as(&suite) {
+            suite.contexts = Contexts::new(&first.ran, renewed);
+        } else {
+            station.retire();
+        }
+    }
     let mut doubtful: Vec<_> =
         second.incidents.iter().filter_map(|it| suite.named(&names[it.step])).collect();
     doubtful.dedup();

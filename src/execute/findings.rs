@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::engine::{Errand, for_each_suite};
+use super::hearing::Hearing;
 use super::pool::{Pool, Work};
 use super::reuse::Recall;
 use super::{Context, LeftOut, Outcome, Settings, Verdict};
@@ -118,17 +119,12 @@ impl Errand for Judging<'_, '_> {
         let recall = self.cache.map(|cache| Recall::new(cache, pool));
         let mut outcomes = BTreeMap::new();
         while !work.is_empty() {
-            outcomes.extend(pool.share("Testing mutants", &work, |judge, mutant, placement| {
-                let mut case = judge.open_case(mutant, placement);
-                Ok(match &recall {
-                    _ if case.plan.suspects.is_empty() => (judge.outcome(&case), None),
-                    Some(recall) => match recall.find(judge, &case, mutant) {
-                        Some(outcome) => (outcome, Some(true)),
-                        None => (recall.decide(judge, &mut case, mutant, placement)?, Some(false)),
-                    },
-                    None => (judge.decide(&mut case, mutant, placement)?, None),
-                })
-            })?);
+            outcomes.extend(pool.share_in_turns(
+                "Testing mutants",
+                &work,
+                |judge, mutant, placement| Hearing::open(judge, recall.as_ref(), mutant, placement),
+                |judge, hearing| hearing.close(judge, recall.as_ref()),
+            )?);
             // A test may turn out to be flaky only after it has been credited with kills.
             let newly_flaky: Vec<_> =
                 left_out(&pool.knowledge().flaky).filter(|it| !tests.flaky.contains(it)).collect();

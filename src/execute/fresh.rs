@@ -1,12 +1,13 @@
 //! The exact way to judge a mutant: in force from the start, with whole classes in the build's order.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::MutexGuard;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::judge::{Case, Detection, Judge};
-use super::suite::UnitId;
+use super::suite::{SLOW_TEST, Unit, UnitId};
 use super::trial::{Armed, Order, Place, Trouble};
 
 /// How often a result that does not repeat is sought again, before the mutant is an error.
@@ -111,11 +112,9 @@ impl Judge<'_, '_> {
         detection: &Detection,
     ) -> Result<Option<Detection>> {
         let class = self.suite.class_of(detection.unit);
-        let place = if matches!(detection.trouble, Trouble::Hung | Trouble::Died(_)) {
-            Place::NewJvm
-        } else {
-            place
-        };
+        let needs_jvm = self.suite.units[class].is_long
+            || matches!(detection.trouble, Trouble::Hung | Trouble::Died(_));
+        let place = if needs_jvm { Place::NewJvm } else { place };
         self.alone(|judge| {
             let again = judge.run_fresh(case, place, &[class])?;
             let repeated =
@@ -161,25 +160,41 @@ impl Judge<'_, '_> {
     /// A new class loader serves once it has been shown to run the suite just as a new JVM does.
     pub fn fresh_place(&mut self) -> Result<Place> {
         let floor = self.station.floor;
+        self.check_reloading(floor.reload_check.lock().expect("no holder panics"))?;
+        Ok(if floor.can_reload.get() == Some(&true) { Place::NewLoader } else { Place::NewJvm })
+    }
+
+    /// Finds that out while the other workers still have quick work, unless one of them is at it.
+    pub fn prepare_fresh_place(&mut self) -> Result<()> {
+        self.station.floor.reload_check.try_lock().map_or(Ok(()), |it| self.check_reloading(it))
+    }
+
+    fn check_reloading(&mut self, _only_one: MutexGuard<()>) -> Result<()> {
+        let floor = self.station.floor;
         if floor.can_reload.get().is_none() {
-            // Libraries that remember classes by name only show it with the second loader.
+            // Libraries that remember classes by name only show it with the second loader, and
+            // the quick tests do for that. Long tests never run in a new loader.
             let can_reload = self.alone(|judge| {
-                Ok(judge.reload_repeats_baseline()? && judge.reload_repeats_baseline()?)
+                Ok(judge.reload_repeats_baseline(|it| it.is_long)?
+                    && judge.reload_repeats_baseline(|it| it.usual > SLOW_TEST)?)
             })?;
             let _ = floor.can_reload.set(can_reload);
             if !can_reload {
                 self.station.retire();
             }
         }
-        Ok(if floor.can_reload.get() == Some(&true) { Place::NewLoader } else { Place::NewJvm })
+        Ok(())
     }
 
-    fn reload_repeats_baseline(&mut self) -> Result<bool> {
+    fn reload_repeats_baseline(&mut self, is_spared: fn(&Unit) -> bool) -> Result<bool> {
         let suite = self.suite;
-        let order = Order {
+        let mut order = Order {
             probing: true,
+            place: Place::NewLoader,
+            is_heavy: false,
             ..self.order(Place::NewLoader, &Armed::Nothing, &suite.classes, Duration::ZERO)
         };
+        order.left_out.extend(suite.ids(is_spared));
         let (trial, detections) = self.run(&order, &suite.classes)?;
         let spans = trial
             .ran
@@ -190,9 +205,10 @@ impl Judge<'_, '_> {
             .flat_map(|(class, span)| span.points.iter().map(move |it| (class, it.0)))
             .collect();
         let is_reached = |(point, units): (usize, &Vec<(u32, _)>)| {
-            units
-                .iter()
-                .all(|(unit, _)| reached.contains(&(suite.class_of(*unit as UnitId), point)))
+            let mut units = units.iter().map(|it| it.0 as UnitId);
+            units.all(|it| {
+                is_spared(&suite.units[it]) || reached.contains(&(suite.class_of(it), point))
+            })
         };
         Ok(detections.is_empty() && suite.coverage.iter().enumerate().all(is_reached))
     }

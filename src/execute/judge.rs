@@ -1,4 +1,4 @@
-//! Decides one mutant. The ways of running it are in `warm` and `fresh`; what they share is here.
+//! Decides one mutant. The ways of running it are in `warm`, `aftermath` and `fresh`; what they share is here.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -34,6 +34,14 @@ pub struct Detection {
     /// What to leave out to run the rest of its class without it.
     pub id: Option<String>,
     pub trouble: Trouble,
+}
+
+/// What is still needed to show that no more tests fail.
+pub enum Doubt {
+    None,
+    /// A run of these classes in new Spring contexts.
+    Contexts(Vec<UnitId>),
+    FreshState,
 }
 
 /// One mutant while it is being judged.
@@ -104,21 +112,24 @@ impl<'p> Judge<'_, 'p> {
         Ok(true)
     }
 
-    pub fn decide(
-        &mut self,
-        case: &mut Case,
-        index: usize,
-        placement: Placement,
-    ) -> Result<Outcome> {
-        let (mutant, progress) = (&self.context.mutants.all[index], self.context.progress);
-        if !self.arm(case, index, placement)? {
-            return Ok(Outcome::of(Verdict::Error, Some("it does not compile".into())));
+    /// The part of judging that needs nothing but a warm worker.
+    pub fn try_quickly(&mut self, case: &mut Case) -> Result<Doubt> {
+        if case.plan.needs_fresh_state && !case.plan.runs_once_per_context {
+            return Ok(Doubt::FreshState);
         }
-        if !case.plan.suspects.is_empty() {
-            let is_settled = !case.plan.needs_fresh_state && self.try_warm(case)?;
-            if !is_settled && !self.is_done(case) {
-                self.try_fresh(case, mutant.file)?;
-            }
+        let doubt = self.try_warm(case)?;
+        Ok(if self.is_done(case) { Doubt::None } else { doubt })
+    }
+
+    pub fn conclude(&mut self, case: &mut Case, index: usize, doubt: Doubt) -> Result<Outcome> {
+        let (mutant, progress) = (&self.context.mutants.all[index], self.context.progress);
+        let is_settled = match doubt {
+            Doubt::None => true,
+            Doubt::Contexts(classes) => self.leaves_no_trace(case, Place::NewContexts, &classes)?,
+            Doubt::FreshState => false,
+        };
+        if !is_settled && !self.is_done(case) {
+            self.try_fresh(case, mutant.file)?;
         }
         let killers: Vec<_> = case.detections.iter().map(|it| it.unit).collect();
         let needed = if self.is_done(case) { &killers } else { &case.plan.suspects };
@@ -191,6 +202,8 @@ impl<'p> Judge<'_, 'p> {
     /// In fresh state each unit is a step of its own, so that the first failure ends the trial.
     /// `others` is the usual time of the mutant's other tests, which counts towards a timeout.
     pub fn order(&self, place: Place, armed: &Armed, units: &[UnitId], others: Duration) -> Order {
+        let is_heavy = units.iter().any(|it| self.suite.units[*it].is_long);
+        let place = if is_heavy { Place::NewJvm } else { place };
         let step = |units: &[UnitId]| {
             self.suite.step(units, time_limit(self.suite.usual(units.iter().copied()).max(others)))
         };
@@ -201,6 +214,7 @@ impl<'p> Judge<'_, 'p> {
         };
         Order {
             place,
+            is_heavy,
             armed: armed.clone(),
             steps,
             left_out: self.knowledge().left_out(),
@@ -222,6 +236,11 @@ impl<'p> Judge<'_, 'p> {
         } else {
             self.station.run(order)?
         };
+        if matches!(order.armed, Armed::Switch { point, .. } if self.suite.runs_once[point])
+            && units.iter().any(|it| self.suite.units[self.suite.class_of(*it)].keeps_context)
+        {
+            self.station.distrust_contexts();
+        }
         let mut detections: Vec<Detection> = Vec::new();
         for incident in std::mem::take(&mut trial.incidents) {
             let detection = self.blame(

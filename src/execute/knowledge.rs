@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::aftermath::Comparisons;
 use super::suite::UnitId;
 use crate::syntax::NodeId;
 
@@ -22,6 +23,8 @@ pub struct Knowledge {
     pub serial: HashSet<UnitId>,
     /// Classes that have passed by themselves in a new JVM.
     pub pass_alone: HashSet<UnitId>,
+    /// For some classes that run in a row, what they leave behind with no mutant.
+    pub aftermaths: HashMap<Vec<UnitId>, Comparisons>,
     /// Names by unique id.
     pub flaky: BTreeMap<String, String>,
     pub failing: BTreeMap<String, String>,

@@ -19,6 +19,13 @@ const FORCED_PARAMETERS: [(&str, &str); 4] = [
     ("cucumber.execution.parallel.enabled", "false"),
 ];
 
+/// Once these are inlined, a hook whose operation is a constant comes down to that operation.
+const INLINED: [&str; 4] =
+    ["Woven$::*", "Operations::binary", "Operations::compare", "Operations::needsRight"];
+
+/// These would use up what the optimising compiler inlines into one method.
+const RARE: [&str; 2] = ["Busy::*", "Probe::hit"];
+
 pub struct Launch<'a> {
     pub jvm: &'a TestJvm,
     /// The binary names of the test classes, in the build's order.
@@ -70,11 +77,20 @@ impl<'a> Launch<'a> {
         flags.extend(
             [
                 "-XX:-DontCompileHugeMethods",
+                "-XX:ReservedCodeCacheSize=240m",
                 "-XX:-OmitStackTraceInFastThrow",
                 Helper::WORKER_EXPORT,
             ]
             .map(str::to_owned),
         );
+        flags.push("-XX:CompileCommand=quiet".into());
+        flags.extend(INLINED.map(|it| format!("-XX:CompileCommand=inline,peaberry.runtime.{it}")));
+        if optimising {
+            flags.push("-XX:-ClipInlining".into());
+            flags.extend(
+                RARE.map(|it| format!("-XX:CompileCommand=dontinline,peaberry.runtime.{it}")),
+            );
+        }
         // There, every class loader and module can see the hooks.
         flags.push(format!("-Xbootclasspath/a:{}", self.runtime.display()));
         flags.extend(self.modules.flags(sandbox, overrides, true)?);

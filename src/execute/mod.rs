@@ -1,10 +1,13 @@
 //! Runs tests against mutants: the baseline, the workers, and the verdicts.
 
+mod aftermath;
 mod audition;
 mod baseline;
+mod contexts;
 mod engine;
 mod findings;
 mod fresh;
+mod hearing;
 mod judge;
 mod knowledge;
 mod launch;
@@ -21,6 +24,7 @@ mod reuse;
 mod starvation;
 mod station;
 mod suite;
+mod survey;
 mod trace;
 mod trial;
 mod verdict;

@@ -205,10 +205,15 @@ impl Lab<'_, '_, '_> {
     fn place(&mut self, test: &Test) -> Result<Place> {
         let (suite, plan) = (self.judge.suite, &self.case.plan);
         let class = suite.class_of(test.unit);
-        let is_warm = !plan.needs_fresh_state
-            && plan.suits_warm_worker(class, &self.judge.knowledge())
-            && suite.is_repeatable(test.unit);
-        if is_warm { Ok(Place::Warm) } else { self.judge.fresh_place() }
+        let is_near = (!plan.needs_fresh_state || plan.runs_once_per_context)
+            && plan.suits_warm_worker(class, &self.judge.knowledge());
+        if is_near && suite.is_repeatable(test.unit) {
+            Ok(Place::Warm)
+        } else if is_near && suite.contexts.repeat(test.unit) {
+            Ok(Place::NewContexts)
+        } else {
+            self.judge.fresh_place()
+        }
     }
 }
 

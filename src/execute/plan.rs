@@ -20,7 +20,9 @@ pub struct Plan {
     pub suspects: Vec<UnitId>,
     /// Whether the mutant has to be in force before any of the project's classes is initialised.
     pub needs_fresh_state: bool,
-    /// The test classes for which that holds in any case.
+    /// Whether new Spring contexts are fresh enough for that.
+    pub runs_once_per_context: bool,
+    /// The test classes that need fresh state in any case.
     pub fresh_classes: Vec<UnitId>,
 }
 
@@ -93,6 +95,8 @@ impl Plan {
                 .and_then(|point| suite.in_fixtures.get(&point))
                 .cloned()
                 .unwrap_or_default(),
+            runs_once_per_context: matches!(placement, Placement::Woven { point, .. }
+                if suite.runs_once[point] && suite.contexts.rerun(point)),
             reached,
             suspects: suspects.into_iter().map(|it| it.1).collect(),
             needs_fresh_state: matches!(placement, Placement::Alone { .. })

@@ -1,8 +1,9 @@
 //! The workers of one build and one module's tests, and how mutants are shared among them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::convert::Infallible;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
@@ -17,9 +18,6 @@ use super::{Context, on_threads};
 use crate::weave::Placement;
 use crate::workspace::{Master, Sandbox};
 
-/// Past this many loop iterations in the suite, the optimising compiler repays its cost.
-const HEAVY_WORK: u64 = 200_000_000;
-
 /// Short enough that the workers finish together.
 const LONGEST_SHIFT: usize = 8;
 
@@ -27,6 +25,12 @@ const IDLE: &str = "idle workers";
 
 /// Mutants by their index.
 pub type Work = Vec<(usize, Placement)>;
+
+/// A job's result, or what is left of the job for when all others have had their first turn.
+pub enum Turn<T, L> {
+    Done(T),
+    Later(L),
+}
 
 pub struct Pool<'a> {
     pub context: &'a Context<'a>,
@@ -73,7 +77,10 @@ impl<'a> Pool<'a> {
         judge.station.footprint = Default::default();
         let first = judge.station.park();
         pool.stations.insert(0, first);
-        if pool.suite.work > HEAVY_WORK {
+        if floor.optimising.load(Ordering::Relaxed) {
+            // The others were started before that was known.
+            pool.stations.truncate(1);
+        } else if pool.suite.is_heavy() {
             floor.optimising.store(true, Ordering::Relaxed);
             pool.stations.clear();
         }
@@ -110,15 +117,44 @@ impl<'a> Pool<'a> {
         work: &[(usize, Placement)],
         job: impl Fn(&mut Judge, usize, Placement) -> Result<T> + Sync,
     ) -> Result<Vec<(usize, T)>> {
+        let first = |judge: &mut Judge, mutant, placement| {
+            job(judge, mutant, placement).map(Turn::<T, Infallible>::Done)
+        };
+        self.share_in_turns(phase, work, first, |_, never| match never {})
+    }
+
+    /// The same for jobs that may have a dear part, which would hold up the quick parts of others.
+    pub fn share_in_turns<T: Send, L: Send>(
+        &mut self,
+        phase: &str,
+        work: &[(usize, Placement)],
+        first: impl Fn(&mut Judge, usize, Placement) -> Result<Turn<T, L>> + Sync,
+        later: impl Fn(&mut Judge, L) -> Result<T> + Sync,
+    ) -> Result<Vec<(usize, T)>> {
         let context = self.context;
         self.count(phase, work.len());
-        let results = self.map(&shifts(context, work), |judge, shift| {
-            let each = |(mutant, placement): &(usize, Placement)| {
-                let result = job(judge, *mutant, *placement)?;
+        let (shifts, begun) = (shifts(context, work), AtomicUsize::new(0));
+        let waiting = Mutex::new(VecDeque::new());
+        let waiting = || waiting.lock().expect("no holder panics");
+        let results = self.map(&shifts, |judge, shift| {
+            begun.fetch_add(1, Ordering::SeqCst);
+            let mut results = Vec::new();
+            let mut finish = |mutant, result| {
                 context.progress.step();
-                Ok((*mutant, result))
+                results.push((mutant, result));
             };
-            shift.iter().map(each).collect::<Result<Vec<_>>>()
+            for (mutant, placement) in shift.iter().copied() {
+                match first(judge, mutant, placement)? {
+                    Turn::Done(result) => finish(mutant, result),
+                    Turn::Later(rest) => waiting().push_back((mutant, rest)),
+                }
+            }
+            if begun.load(Ordering::SeqCst) == shifts.len() {
+                for (mutant, rest) in std::iter::from_fn(|| waiting().pop_front()) {
+                    finish(mutant, later(judge, rest).inspect_err(|_| waiting().clear())?);
+                }
+            }
+            Ok(results)
         })?;
         self.stations.clear();
         Ok(results.into_iter().flatten().collect())

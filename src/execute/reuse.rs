@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::Result;
-
 use super::judge::{Case, Judge};
 use super::pool::Pool;
 use super::suite::UnitId;
+use super::trial::Footprint;
 use super::{Outcome, Verdict};
 use crate::cache::{Cache, Judgement, hash_of_path, short};
 use crate::weave::{Infection, Placement};
@@ -55,19 +54,22 @@ impl<'a> Recall<'a> {
         Some(Outcome { verdict, reason, killed_by, ..judge.outcome(case) })
     }
 
-    /// Judges the mutant, and keeps the result.
-    pub fn decide(
-        &self,
-        judge: &mut Judge,
-        case: &mut Case,
-        mutant: usize,
-        placement: Placement,
-    ) -> Result<Outcome> {
-        let outcome = judge.decide(case, mutant, placement)?;
+    /// Takes what the trials since the last call have run and opened.
+    pub fn collect(&self, judge: &mut Judge) -> Footprint {
         let footprint = std::mem::take(&mut judge.station.footprint);
         let lasting = footprint.lasting.difference(&judge.suite.lasting).copied();
         self.cache
             .rest_on(lasting, &judge.station.sandbox.take_opened(), |it| self.master.path_of(it));
+        footprint
+    }
+
+    pub fn keep(
+        &self,
+        judge: &Judge,
+        (case, mutant, placement): (&Case, usize, Placement),
+        footprint: &Footprint,
+        outcome: &Outcome,
+    ) {
         let mut judgement = Judgement {
             outcome: Outcome { reached_by: Vec::new(), ..outcome.clone() },
             strayed: None,
@@ -86,7 +88,6 @@ impl<'a> Recall<'a> {
         if let Some(basis) = self.basis(judge, case, &judgement) {
             self.cache.keep_judgement(mutant, self.jvm, Judgement { basis, ..judgement });
         }
-        Ok(outcome)
     }
 
     /// A hash of all that a judgement would depend on if it were made now. None if it could not be.

@@ -29,6 +29,8 @@ pub struct Floor<'a> {
     pub optimising: AtomicBool,
     /// Whether newly loaded classes have been shown to start as fresh as those of a new JVM.
     pub can_reload: OnceLock<bool>,
+    /// Held while that is being found out.
+    pub reload_check: Mutex<()>,
     /// Tests that were aborted without any mutant. They never pass, so they kill nothing.
     pub excused: OnceLock<HashSet<String>>,
     turn: RwLock<()>,
@@ -51,6 +53,7 @@ impl<'a> Floor<'a> {
             has_collided: false.into(),
             optimising: false.into(),
             can_reload,
+            reload_check: Mutex::default(),
             excused: OnceLock::new(),
             turn: RwLock::default(),
             jvms: Mutex::default(),
@@ -82,7 +85,7 @@ pub struct Parked<'a>(Option<Worker>, Sandbox<'a>, &'a Floor<'a>, Footprint);
 impl<'a> Parked<'a> {
     pub fn new(floor: &'a Floor<'a>, sandbox: Sandbox<'a>) -> Result<Self> {
         let mut station = Self(None, sandbox, floor, Footprint::default()).resume();
-        station.worker = Some(station.start(None)?);
+        station.worker = Some(station.start(None, false)?);
         Ok(station.park())
     }
 
@@ -102,12 +105,12 @@ impl<'a> Station<'a> {
         Parked(self.worker, self.sandbox, self.floor, self.footprint)
     }
 
-    fn start(&self, ahead: Option<&Path>) -> Result<Worker> {
+    fn start(&self, ahead: Option<&Path>, is_heavy: bool) -> Result<Worker> {
         let worker = Worker::start(
             &self.floor.blueprint,
             &self.sandbox,
             ahead,
-            self.floor.optimising.load(Ordering::Relaxed),
+            is_heavy || self.floor.optimising.load(Ordering::Relaxed),
         )?;
         self.floor
             .jvms
@@ -117,11 +120,16 @@ impl<'a> Station<'a> {
         Ok(worker)
     }
 
-    fn ready(&mut self, mut worker: Option<Worker>, ahead: Option<&Path>) -> Result<Worker> {
+    fn ready(
+        &mut self,
+        mut worker: Option<Worker>,
+        ahead: Option<&Path>,
+        is_heavy: bool,
+    ) -> Result<Worker> {
         for _ in 0..5 {
             let mut started = match worker.take() {
                 Some(worker) => worker,
-                None => self.start(ahead)?,
+                None => self.start(ahead, is_heavy)?,
             };
             if started.await_ready()? {
                 return Ok(started);
@@ -135,6 +143,15 @@ impl<'a> Station<'a> {
     /// The next trial gets a new JVM.
     pub fn retire(&mut self) {
         self.worker = None;
+    }
+
+    pub fn has_met(&self, class: &str) -> bool {
+        self.worker.as_ref().is_some_and(|it| it.health == Health::Sound && it.met.contains(class))
+    }
+
+    /// The next trial gets new Spring contexts.
+    pub fn distrust_contexts(&mut self) {
+        self.worker.iter_mut().for_each(|it| it.has_stale_contexts = true);
     }
 
     /// While it is on, no other station runs tests, if tests can collide at all.
@@ -196,7 +213,7 @@ impl<'a> Station<'a> {
         let mut replies = Vec::new();
         while replies.len() < requests.len() {
             let kept = self.worker.take().filter(|it| it.health != Health::Finished);
-            let mut worker = self.ready(kept, None)?;
+            let mut worker = self.ready(kept, None, false)?;
             replies.extend(
                 worker.converse(how, &requests[replies.len()..], patience)?.into_iter().map(Some),
             );
@@ -238,7 +255,7 @@ impl<'a> Station<'a> {
             None
         };
         let (asked, is_new) = (Instant::now(), kept.is_none());
-        let mut worker = self.ready(kept, ahead)?;
+        let mut worker = self.ready(kept, ahead, order.is_heavy)?;
         if is_new {
             floor.progress.spent("waiting for a JVM to start", asked.elapsed());
         }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
+use super::contexts::Contexts;
 use super::trial::{Ran, Step};
 use crate::bytecode::MemberId;
 use crate::weave::{Infection, Layout, PointId};
@@ -10,6 +11,12 @@ use crate::weave::{Infection, Layout, PointId};
 /// The promise's one judgement: a test has run away once it passes both of these.
 const LOOP_FLOOR: u64 = 20_000_000;
 const LOOP_FACTOR: u64 = 20;
+
+/// Past this many iterations in the tests that warm workers run, the optimising compiler repays its cost.
+const HEAVY_WORK: u64 = 200_000_000;
+
+/// Beside such a test, asking the JUnit Platform for one costs nothing.
+pub const SLOW_TEST: Duration = Duration::from_millis(200);
 
 /// Watching costs time, so it starts only where a test loops more than it usually does.
 const UNWATCHED_LOOPS: u64 = 5_000;
@@ -41,6 +48,8 @@ pub struct Unit {
     pub is_stateful: bool,
     /// It ran some code only the first time, through state that cannot be put back.
     pub is_unrepeatable: bool,
+    /// It is a long test, or a class with one. Those have run only once.
+    pub is_long: bool,
     /// A class that may fail as a whole although each method passes by itself.
     pub is_ordered: bool,
     /// A class that finds objects as earlier trials left them.
@@ -62,8 +71,9 @@ pub struct Suite {
     pub in_fixtures: HashMap<PointId, Vec<UnitId>>,
     /// For each file, the classes that reach anything in it.
     pub users: HashMap<usize, BTreeSet<UnitId>>,
-    /// Hooks passed in the first run, as a measure of how much the tests compute.
-    pub work: u64,
+    /// The iterations of the first run, but for those of long tests.
+    work: u64,
+    pub contexts: Contexts,
     /// For each class, the members that it runs.
     pub footprints: HashMap<UnitId, HashSet<MemberId>>,
     /// The members that may have made state which outlives a trial.
@@ -109,15 +119,21 @@ impl Suite {
                         times.entry(counted).or_default()[run] += span.nanos;
                         suite.units[counted].loops = suite.units[counted].loops.max(span.loops);
                         suite.units[counted].is_stateful |=
-                            span.state != states[run] || ran.wrote_files;
+                            span.state != states[run] && !span.is_long || ran.wrote_files;
                     }
-                    states[run] = span.state;
+                    if !span.is_long {
+                        states[run] = span.state;
+                    }
                     if unit == class {
                         suite.units[class].set_up_loops =
                             suite.units[class].set_up_loops.max(span.loops);
                     }
                     overflowing.extend(span.recursed_deeply.then_some(unit));
-                    suite.work += if run == 0 { span.loops } else { 0 };
+                    if span.is_long {
+                        (suite.units[unit].is_long, suite.units[class].is_long) = (true, true);
+                    } else if run == 0 {
+                        suite.work += span.loops;
+                    }
                     for (point, hits, level, in_initialiser) in &span.points {
                         let entry = seen.entry((unit, *point)).or_insert(([0, 0], Infection::None));
                         entry.0[run] += hits;
@@ -132,6 +148,8 @@ impl Suite {
                 }
             }
             for (unit, nanos) in times {
+                // A class's second run lacked its long tests.
+                let nanos = if suite.units[unit].is_long { [nanos[0]; 2] } else { nanos };
                 suite.units[unit].usual =
                     Duration::from_nanos(nanos.into_iter().filter(|it| *it > 0).min().unwrap_or(0));
                 suite.units[unit].warming =
@@ -144,8 +162,9 @@ impl Suite {
             // Counts within a method vary by themselves, as with the length of a hash code's text.
             for ((unit, point), (hits, _)) in &seen {
                 let fell = hits[1] < hits[0] && (hits[1] == 0 || layout.points[*point].is_entry);
+                let ran_again = repeated && (*unit == class || !suite.units[*unit].is_long);
                 suite.units[*unit].is_unrepeatable |=
-                    fell && repeated && !overflowing.contains(unit);
+                    fell && ran_again && !overflowing.contains(unit);
             }
             for ((unit, point), (hits, level)) in seen {
                 let place = &layout.points[point];
@@ -190,11 +209,16 @@ impl Suite {
                 set_up_loops: 0,
                 is_stateful: false,
                 is_unrepeatable: false,
+                is_long: false,
                 is_ordered: false,
                 keeps_context: false,
             });
         }
         unit
+    }
+
+    pub fn is_numbered_as(&self, other: &Self) -> bool {
+        self.by_id == other.by_id
     }
 
     pub fn with_id(&self, id: &str) -> Option<UnitId> {
@@ -218,8 +242,23 @@ impl Suite {
 
     /// Whether it does in a warm worker all that it would in a new JVM.
     pub fn is_repeatable(&self, unit: UnitId) -> bool {
-        !self.units[self.class_of(unit)].keeps_context
+        !self.units[self.class_of(unit)].keeps_context && self.runs_alike(unit)
+    }
+
+    /// Whether its second run did all that its first did.
+    pub fn runs_alike(&self, unit: UnitId) -> bool {
+        !self.units[unit].is_long
             && !self.methods(unit).chain([unit]).any(|it| self.units[it].is_unrepeatable)
+    }
+
+    pub fn ids(&self, is_wanted: impl Fn(&Unit) -> bool) -> impl Iterator<Item = String> {
+        let methods = self.units.iter().filter(move |it| !it.id.is_empty() && is_wanted(it));
+        methods.map(|it| it.id.clone())
+    }
+
+    /// Whether the tests that warm workers run compute enough for the optimising compiler.
+    pub fn is_heavy(&self) -> bool {
+        self.work > HEAVY_WORK
     }
 
     pub fn usual(&self, units: impl IntoIterator<Item = UnitId>) -> Duration {
@@ -233,7 +272,12 @@ impl Suite {
             self.units[*unit].loops.max(self.units[self.class_of(*unit)].set_up_loops)
         };
         let loops = units.iter().map(loops).max().unwrap_or(0);
-        let warming: Duration = units.iter().map(|it| self.units[*it].warming).sum();
+        let around = BTreeSet::from_iter(units.iter().map(|it| self.class_of(*it)));
+        let contexts = around.iter().filter(|it| self.units[**it].keeps_context).count();
+        let warming = units.iter().map(|it| self.units[*it].warming).sum::<Duration>()
+            + self.contexts.start_up * contexts as u32;
+        // Whichever test of a class comes first in a JVM may have to load what they all need.
+        let loading: Duration = around.iter().map(|it| self.units[*it].warming).sum();
         Step {
             classes: classes.iter().map(|unit: &UnitId| self.units[*unit].name.clone()).collect(),
             units: methods.iter().map(|unit: &UnitId| self.units[*unit].id.clone()).collect(),
@@ -245,7 +289,9 @@ impl Suite {
             unwatched_loops: UNWATCHED_LOOPS + 2 * loops,
             loop_limit: LOOP_FLOOR.max(loops.saturating_mul(LOOP_FACTOR)).min(i64::MAX as u64),
             time_limit: time_limit + warming,
-            suspicion: 10 * self.usual(units.iter().copied()) + Duration::from_secs(1) + warming,
+            suspicion: 10 * self.usual(units.iter().copied())
+                + Duration::from_secs(1)
+                + warming.max(loading),
         }
     }
 }

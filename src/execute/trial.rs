@@ -56,6 +56,11 @@ pub struct Span {
     pub recursed_deeply: bool,
     /// A hash of the static state at its end.
     pub state: i64,
+    /// A number for the cached Spring context that was used last.
+    pub context: Option<i64>,
+    /// It comes from a survey, and is of a long test.
+    #[serde(skip)]
+    pub is_long: bool,
     /// Each point reached: its hits outside initialisers, its infection, and the class whose
     /// initialiser reached it. That name is empty if there were several.
     pub points: Vec<(PointId, u64, u8, Option<String>)>,
@@ -104,6 +109,8 @@ pub enum Place {
     /// The classes that the worker has long had, with their static state put back.
     #[default]
     Warm,
+    /// The same, with Spring's cached contexts closed.
+    NewContexts,
     /// Newly loaded classes, in the worker's JVM.
     NewLoader,
     NewJvm,
@@ -139,6 +146,10 @@ pub struct Order {
     pub probing: bool,
     /// Whether its classes have to have run before in the same JVM.
     pub is_second_run: bool,
+    /// Whether it computes for long, so that a JVM that is started for it has to optimise.
+    pub is_heavy: bool,
+    /// A probe that gives up the hottest sites for good, so that long tests run at full speed.
+    pub is_survey: bool,
     pub wants_digest: bool,
     /// Whether failures come with their stack traces.
     pub wants_details: bool,
@@ -163,6 +174,7 @@ impl Order {
             (_, Place::Warm) if in_new_jvm => "first trials of replaced workers",
             _ if !is_armed => "controls, with no mutant",
             (_, Place::Warm) => "mutants in a warm worker",
+            (_, Place::NewContexts) => "mutants in new Spring contexts",
             (_, Place::NewLoader) => "mutants in a new class loader",
             (_, Place::NewJvm) => "mutants in a new JVM",
         }

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::judge::{Case, Detection, Judge};
+use super::judge::{Case, Detection, Doubt, Judge};
 use super::knowledge::Standing;
-use super::suite::UnitId;
-use super::trial::{Armed, Order, Place, Trouble};
+use super::suite::{SLOW_TEST, Unit, UnitId};
+use super::trial::{Place, Trouble};
 
 /// Most mutants fall to their first test. Each later batch is this many times larger.
 const GROWTH: usize = 3;
@@ -24,20 +24,54 @@ const HASTY_SHARE: u64 = 200;
 const MOST_PUT_OFF: usize = 20;
 
 impl Judge<'_, '_> {
-    /// Returns false if only fresh state can show that no more tests fail.
-    pub fn try_warm(&mut self, case: &mut Case) -> Result<bool> {
+    /// Gives what is needed to show that no more tests fail.
+    pub fn try_warm(&mut self, case: &mut Case) -> Result<Doubt> {
         let suite = self.suite;
-        let is_warm =
-            |unit: &UnitId| case.plan.suits_warm_worker(suite.class_of(*unit), &self.knowledge());
-        let (mut rest, fresh_only): (Vec<_>, Vec<_>) =
-            case.plan.suspects.iter().copied().partition(is_warm);
+        // Classes in which the mutant may pass something on to tests that never reach it.
+        let mut entangled = BTreeSet::new();
+        let mut in_contexts = BTreeSet::new();
+        let (mut batched, mut is_settled) = (Vec::new(), true);
+        for unit in case.plan.suspects.iter().copied() {
+            let (class, test) = (suite.class_of(unit), &suite.units[unit]);
+            if test.is_long || !case.plan.suits_warm_worker(class, &self.knowledge()) {
+                is_settled = false;
+            } else if suite.contexts.repeat(unit) {
+                in_contexts.extend(suite.contexts.company(class).into_iter().flatten());
+                batched.extend((!case.plan.runs_once_per_context).then_some(unit));
+            } else {
+                is_settled &= suite.is_repeatable(unit);
+                // Its class has to run whole in any case.
+                if test.is_stateful && test.usual > SLOW_TEST && !self.context.settings.matrix {
+                    entangled.insert(class);
+                } else {
+                    batched.push(unit);
+                }
+            }
+        }
+        is_settled &= self.run_batches(case, batched, &mut entangled)?;
+        for class in entangled.difference(&in_contexts) {
+            if is_settled && case.detections.is_empty() {
+                is_settled = self.leaves_no_trace(case, Place::Warm, &[*class])?;
+            }
+        }
+        Ok(match is_settled {
+            true if in_contexts.is_empty() => Doubt::None,
+            true if !self.context.settings.matrix => Doubt::Contexts(Vec::from_iter(in_contexts)),
+            _ => Doubt::FreshState,
+        })
+    }
+
+    /// Returns false if only fresh state can show that no more of these tests fail.
+    fn run_batches(
+        &mut self,
+        case: &mut Case,
+        mut rest: Vec<UnitId>,
+        entangled: &mut BTreeSet<UnitId>,
+    ) -> Result<bool> {
+        let suite = self.suite;
         if self.context.settings.matrix {
-            rest = rest
-                .into_iter()
-                .flat_map(|unit| self.apart(unit))
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect();
+            let methods = rest.into_iter().flat_map(|unit| self.apart(unit));
+            rest = Vec::from_iter(BTreeSet::from_iter(methods));
         }
         let is_isolated = self.station.floor.isolates_classes();
         if is_isolated {
@@ -47,11 +81,7 @@ impl Judge<'_, '_> {
                 classes.iter().position(|it| *it == suite.class_of(*unit))
             });
         }
-        let mut is_settled =
-            fresh_only.is_empty() && rest.iter().all(|it| suite.is_repeatable(*it));
-        // Classes in which the mutant may pass something on to tests that never reach it.
-        let mut entangled = BTreeSet::new();
-
+        let mut is_settled = true;
         let reaching = self.reaching_time(case);
         let (mut size, mut put_off) = (1, Vec::new());
         let mut is_hasty = !self.context.settings.matrix && !is_isolated && rest.len() > 1;
@@ -67,6 +97,7 @@ impl Judge<'_, '_> {
                 |unit: &&UnitId| !is_isolated || suite.class_of(**unit) == suite.class_of(rest[0]);
             let count = rest.iter().take(size).take_while(can_join).count();
             let batch: Vec<_> = rest.drain(..count).collect();
+            self.meet(&batch)?;
             let mut order = self.order(Place::Warm, &case.armed, &batch, reaching);
             if is_hasty {
                 let step = &mut order.steps[0];
@@ -90,17 +121,31 @@ impl Judge<'_, '_> {
                     || suite.units[suite.class_of(**unit)].is_ordered
             };
             entangled.extend(batch.iter().filter(entangles).map(|unit| suite.class_of(*unit)));
-            is_settled &= !detections.is_empty()
-                || !trial.left_mark && trial.ran.iter().all(|it| it.in_force);
-            is_settled &= self.confirm_all(case, detections, batch.len() == 1)?;
+            // A kept context may answer for the mutant's code, and a new one will be asked.
+            let is_in_force = trial.ran.iter().all(|it| it.in_force)
+                || batch.iter().all(|it| suite.contexts.repeat(*it));
+            is_settled &= !detections.is_empty() || !trial.left_mark && is_in_force;
+            is_settled &= self.confirm_all(case, Place::Warm, detections, batch.len() == 1)?;
             size = size.saturating_mul(if self.context.settings.matrix { 1 } else { GROWTH });
         }
-        for class in entangled {
-            if is_settled && case.detections.is_empty() {
-                is_settled = self.leaves_no_trace(case, class)?;
+        Ok(is_settled)
+    }
+
+    /// An initialiser that runs under a mutant and amid changed state spoils the worker. So a
+    /// quick class that changes state first runs with no mutant.
+    fn meet(&mut self, units: &[UnitId]) -> Result<()> {
+        let suite = self.suite;
+        for class in BTreeSet::from_iter(units.iter().map(|it| suite.class_of(*it))) {
+            let Unit { name, usual, is_stateful, .. } = &suite.units[class];
+            let is_cheap = *usual < SLOW_TEST && !self.station.floor.isolates_classes();
+            if *is_stateful && is_cheap && !self.station.has_met(name) {
+                // No verdict depends on this run.
+                let footprint = std::mem::take(&mut self.station.footprint);
+                self.control(Place::Warm, class)?;
+                self.station.footprint = footprint;
             }
         }
-        Ok(is_settled)
+        Ok(())
     }
 
     /// A class's methods one by one where they can run so, since each needs its own result.
@@ -109,28 +154,11 @@ impl Judge<'_, '_> {
         if can_split { self.suite.methods(unit).collect() } else { vec![unit] }
     }
 
-    /// Runs a class whole, with the mutant and without, and compares what the two leave behind.
-    fn leaves_no_trace(&mut self, case: &mut Case, class: UnitId) -> Result<bool> {
-        let mut left = Vec::new();
-        for armed in [case.armed.clone(), Armed::Nothing] {
-            let order = Order {
-                wants_digest: true,
-                ..self.order(Place::Warm, &armed, &[class], self.reaching_time(case))
-            };
-            let (trial, detections) = self.run(&order, &[class])?;
-            if !detections.is_empty() {
-                // A method that fails only in company is left for fresh state to judge.
-                return Ok(left.is_empty() && self.confirm_all(case, detections, false)?);
-            }
-            left.push((trial.ran[0].digest, trial.files, trial.left_mark));
-        }
-        Ok(left[0] == left[1])
-    }
-
     /// Returns whether each detection that was looked at held.
-    fn confirm_all(
+    pub fn confirm_all(
         &mut self,
         case: &mut Case,
+        place: Place,
         detections: Vec<Detection>,
         ran_by_itself: bool,
     ) -> Result<bool> {
@@ -143,6 +171,7 @@ impl Judge<'_, '_> {
                 Trouble::Hung | Trouble::Died(_) => {
                     self.confirm_fresh(case, Place::NewJvm, &detection)?
                 }
+                _ if place != Place::Warm => self.confirm_fresh(case, place, &detection)?,
                 _ => self.confirm_warm(case, detection, ran_by_itself)?,
             };
             all_held &= confirmed.is_some();

@@ -68,6 +68,10 @@ pub struct Worker {
     pub health: Health,
     /// The test class that it ran last.
     pub last_class: Option<String>,
+    /// Whether Spring's cached contexts may hold a mutant's work, or classes that are gone.
+    pub has_stale_contexts: bool,
+    /// The test classes that its warm classes have run whole with no mutant.
+    pub met: HashSet<String>,
     is_ready: bool,
     loaders: usize,
 }
@@ -98,7 +102,15 @@ impl Worker {
             .word(characters(|point| point.width))
             .word(blueprint.members);
         process.send(&request);
-        Ok(Self { process, health: Health::Sound, last_class: None, is_ready: false, loaders: 0 })
+        Ok(Self {
+            process,
+            health: Health::Sound,
+            last_class: None,
+            has_stale_contexts: false,
+            met: HashSet::new(),
+            is_ready: false,
+            loaders: 0,
+        })
     }
 
     /// Waits until the JVM can take a trial. It is an error unless something else killed it.
@@ -125,7 +137,7 @@ impl Worker {
         excused: &HashSet<String>,
         sandbox: &mut Sandbox,
     ) -> Result<Trial> {
-        self.begin(order.place, &order.armed, order.probing)?;
+        self.begin(order)?;
         let mut trial = Trial::default();
         for (index, step) in steps.map(|index| (index, &order.steps[index])) {
             self.last_class = Some(step.owner.clone());
@@ -133,6 +145,9 @@ impl Worker {
                 self.health = Health::Finished;
                 return Ok(Trial { is_cut_short: true, ..trial });
             };
+            if order.place == Place::Warm && matches!(order.armed, Armed::Nothing) {
+                self.met.extend(step.classes.iter().cloned());
+            }
             ran.wrote_files = order.probing && sandbox.was_written();
             // Once a test has run away, those after it fail for that reason alone.
             let ran_away = trial.incidents.iter().any(|it| matches!(it.trouble, Trouble::Runaway));
@@ -154,7 +169,8 @@ impl Worker {
         Ok(trial)
     }
 
-    fn begin(&mut self, place: Place, armed: &Armed, probing: bool) -> Result<()> {
+    fn begin(&mut self, order: &Order) -> Result<()> {
+        let place = order.place;
         let state = match place {
             Place::NewLoader => "fresh",
             _ if self.health == Health::Spoiled => "renewed",
@@ -162,18 +178,23 @@ impl Worker {
         };
         if state == "renewed" {
             self.health = Health::Sound;
+            self.met.clear();
         }
-        self.loaders += usize::from(state != "warm");
-        let (site, point, ahead) = match armed {
+        let has_new_loader = matches!(state, "fresh" | "renewed");
+        self.loaders += usize::from(has_new_loader);
+        let closes_contexts =
+            self.has_stale_contexts || has_new_loader || place == Place::NewContexts;
+        self.has_stale_contexts = place == Place::NewLoader;
+        let (site, point, ahead) = match &order.armed {
             Armed::Switch { site, point } => (*site as i64, *point as i64, Vec::new()),
             Armed::Classes(folder) => {
                 (-1, -1, Vec::from_iter(std::fs::read_dir(folder)?.flatten().map(|it| it.path())))
             }
             Armed::Nothing => (-1, -1, Vec::new()),
         };
-        self.process.send(
-            &Request::default().word(state).paths(ahead).word(site).word(point).word(probing),
-        );
+        let request = Request::default().word(state).paths(ahead).word(closes_contexts);
+        let request = request.word(site).word(point).word(order.probing);
+        self.process.send(&request.word(place == Place::NewJvm).word(order.is_survey));
         Ok(())
     }
 
@@ -184,7 +205,7 @@ impl Worker {
         requests: &[Request],
         patience: Duration,
     ) -> Result<Vec<T>> {
-        self.begin(place, armed, false)?;
+        self.begin(&Order { place, armed: armed.clone(), ..Order::default() })?;
         let mut replies = Vec::new();
         for request in requests {
             self.process.send(request);

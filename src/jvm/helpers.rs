@@ -55,7 +55,8 @@ impl Helper {
             // Maven may run on an older JVM than the one that compiles.
             Self::Maven => &["--release", "8"],
             Self::Worker | Self::TestNgWorker => &[Self::WORKER_EXPORT],
-            Self::Compiler | Self::Runtime | Self::Modules | Self::Solver => &[],
+            Self::Runtime => &["--add-exports=java.base/jdk.internal.vm.annotation=ALL-UNNAMED"],
+            Self::Compiler | Self::Modules | Self::Solver => &[],
         }
     }
 }

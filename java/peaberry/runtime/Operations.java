@@ -109,6 +109,24 @@ final class Operations {
     return (comparison & order) != 0;
   }
 
+  /** The same as {@link #holds}, in a form that is one instruction where the code is a constant. */
+  static boolean compare(int comparison, long a, long b) {
+    switch (comparison & 7) {
+      case 1:
+        return a < b;
+      case 2:
+        return a == b;
+      case 3:
+        return a <= b;
+      case 4:
+        return a > b;
+      case 5:
+        return a != b;
+      default:
+        return a >= b;
+    }
+  }
+
   static int order(long a, long b) {
     return a < b ? 1 : a == b ? 2 : 4;
   }

@@ -15,12 +15,22 @@ public final class Probe {
   /** No test nests this many calls unless it means to fill the stack. */
   private static final int DEEP = 1000;
 
+  /** One test probes a site no more often, since that takes far longer than the test itself. */
+  private static final int ENOUGH_HITS = 4_000_000;
+
   private static boolean recursedDeeply;
   private static Thread testThread;
   static boolean recording;
+  // All ones, or zero while recording.
+  static int idleMask = -1;
   static char[] codes;
   static char[] widths;
   static long[] hits;
+  // Per site, whether the current test has shown all that it is going to.
+  private static boolean[] spent;
+  // Those that a survey probes no more, in any test.
+  static boolean[] dropped;
+  private static boolean isSurvey;
   private static byte[] infection;
   // Per site: how deep in initialisers that are still running it was reached, and in whose.
   private static int[] openDepth;
@@ -36,6 +46,8 @@ public final class Probe {
     codes = pointCodes.toCharArray();
     widths = siteWidths.toCharArray();
     hits = new long[codes.length];
+    spent = new boolean[codes.length];
+    dropped = new boolean[codes.length];
     infection = new byte[codes.length];
     openDepth = new int[codes.length];
     initialiser = new String[codes.length];
@@ -45,10 +57,19 @@ public final class Probe {
 
   public static void record(boolean on) {
     recording = on;
+    idleMask = on ? 0 : -1;
+  }
+
+  /** From now on a site that one test has spent counts as reached by all that follow. */
+  public static void survey() {
+    isSurvey = true;
   }
 
   /** Counts a hit, and returns the site's points that have yet to show an infection. */
   static int[] hit(int site) {
+    if (spent[site]) {
+      return NONE;
+    }
     if (!listed[site]) {
       list(site);
     }
@@ -71,7 +92,18 @@ public final class Probe {
   private static void count(int site) {
     if (++hits[site] == DEEP && !recursedDeeply) {
       recursedDeeply = new Throwable().getStackTrace().length >= DEEP;
+    } else if (hits[site] >= ENOUGH_HITS) {
+      spend(site);
     }
+  }
+
+  /** Whatever has shown no infection yet may still do so. */
+  private static void spend(int site) {
+    for (int point = site; point < site + widths[site]; point++) {
+      infect(site, point, MAYBE);
+    }
+    spent[site] = true;
+    dropped[site] |= isSurvey;
   }
 
   /** The initialiser at this depth has ended. Sites reached in several name no class. */
@@ -133,8 +165,14 @@ public final class Probe {
       hits[site] = 0;
       initialiser[site] = null;
       listed[site] = false;
+      spent[site] = false;
     }
     REACHED.clear();
+    for (int site = 0; isSurvey && site < dropped.length; site++) {
+      if (dropped[site]) {
+        spend(site);
+      }
+    }
     recursedDeeply = false;
     return points;
   }

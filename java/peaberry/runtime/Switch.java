@@ -2,6 +2,9 @@ package peaberry.runtime;
 
 /** Which mutant is on, and whether it has run. */
 public final class Switch {
+  static final int OPERATION = 0xff;
+
+  static boolean isFixed;
   static int site = -1;
   static int code;
   private static boolean ran;
@@ -17,13 +20,18 @@ public final class Switch {
     ranInInitialiser = false;
   }
 
+  /** Promises that neither the switch nor the probe will change while this JVM runs tests. */
+  public static void fix() {
+    isFixed = true;
+  }
+
   /** Returns the mutant's operation, as evidence that it was in force. */
   static int fire() {
     ran = true;
     if (Initialisers.depth > 0) {
       ranInInitialiser = true;
     }
-    return code & Woven$.OPERATION;
+    return code & OPERATION;
   }
 
   public static boolean ran() {

@@ -3,15 +3,20 @@ package peaberry.runtime;
 import static peaberry.runtime.Probe.INFECTED;
 import static peaberry.runtime.Probe.MAYBE;
 
+import jdk.internal.vm.annotation.Stable;
+
 /**
  * The hooks that woven code calls. Each does the original operation, or the mutant's if that is on.
- * The dollar keeps the name clear of the project's own.
+ * They are inlined, so all that is rare is in {@link Busy}. The dollar keeps the name clear of the project's own.
  */
 public final class Woven$ {
-  static final int OPERATION = 0xff;
+  // In a JVM that serves one mutant these are constants, and the JIT folds the other mutants away.
+  private static final boolean IS_FIXED = Switch.isFixed;
+  private static final int FIXED_SITE = Switch.site;
+  private static final boolean FIXED_RECORDING = Probe.recording;
 
-  /** Set in a point's code when evaluating the right operand, or not, could itself be seen. */
-  private static final int RIGHT_MATTERS = 0x100;
+  /** The JIT takes an element that is true to stay so, and compiles that site's hook away. */
+  @Stable private static final boolean[] DROPPED = Probe.dropped;
 
   /** The left operand of a logical operator, between two hooks with no user code between them. */
   private static final ThreadLocal<Boolean> HELD = new ThreadLocal<>();
@@ -39,32 +44,36 @@ public final class Woven$ {
         : target;
   }
 
+  private static boolean isOn(int site) {
+    return site == (IS_FIXED ? FIXED_SITE : Switch.site);
+  }
+
+  /** Zero if the site is busy. It is a number, as the quick compiler is clumsy with booleans. */
+  private static int idle(int site) {
+    if (IS_FIXED) {
+      return site == FIXED_SITE || FIXED_RECORDING && !DROPPED[site] ? 0 : 1;
+    }
+    return (site ^ Switch.site) & Probe.idleMask;
+  }
+
   public static void reach(int site) {
-    if (Probe.recording) {
+    if (probing() && !DROPPED[site]) {
       Probe.hit(site);
     }
   }
 
   public static boolean probing() {
-    return Probe.recording;
+    return IS_FIXED ? FIXED_RECORDING : Probe.recording;
   }
 
   /** Whether the only mutant of this site is on. */
   public static boolean on(int site) {
-    reach(site);
-    if (site != Switch.site) {
-      return false;
-    }
-    Switch.fire();
-    return true;
+    return idle(site) == 0 && Busy.on(site);
   }
 
   /** Like {@link #on}, where getting this far may already have made a difference. */
   public static boolean cuts(int site) {
-    if (Probe.recording) {
-      Probe.infect(site, site, MAYBE);
-    }
-    return on(site);
+    return idle(site) == 0 && Busy.cuts(site);
   }
 
   public static void bomb(int site) {
@@ -76,105 +85,36 @@ public final class Woven$ {
   /** Whether the mutant that is on keeps only one operand: the one that is named. */
   public static boolean keeps(int site, int operand) {
     reach(site);
-    return site == Switch.site && Switch.fire() == operand;
-  }
-
-  private static int operation(int site, int original) {
-    return site == Switch.site ? Switch.fire() : original;
-  }
-
-  private static int code(int point) {
-    return Probe.codes[point] & OPERATION;
-  }
-
-  private static void infectIf(boolean differs, int site, int point) {
-    if (differs) {
-      Probe.infect(site, point, INFECTED);
-    }
-  }
-
-  // Unlike ==, this tells the zeros apart and finds NaN equal to itself, as assertions do.
-  private static boolean differ(double a, double b) {
-    return Double.compare(a, b) != 0;
+    return isOn(site) && Switch.fire() == operand;
   }
 
   public static int binary(int site, int op, int a, int b) {
-    if (Probe.recording) {
-      for (int point : Probe.hit(site)) {
-        int other = code(point);
-        infectIf(
-            b == 0 && (Operations.divides(op) || Operations.divides(other))
-                ? Operations.divides(op) != Operations.divides(other)
-                : Operations.binary(op, a, b) != Operations.binary(other, a, b),
-            site,
-            point);
-      }
-    }
-    return Operations.binary(operation(site, op), a, b);
+    return idle(site) == 0 ? Busy.binary(site, op, a, b) : Operations.binary(op, a, b);
   }
 
   public static long binary(int site, int op, long a, long b) {
-    if (Probe.recording) {
-      for (int point : Probe.hit(site)) {
-        int other = code(point);
-        infectIf(
-            b == 0 && (Operations.divides(op) || Operations.divides(other))
-                ? Operations.divides(op) != Operations.divides(other)
-                : Operations.binary(op, a, b) != Operations.binary(other, a, b),
-            site,
-            point);
-      }
-    }
-    return Operations.binary(operation(site, op), a, b);
+    return idle(site) == 0 ? Busy.binary(site, op, a, b) : Operations.binary(op, a, b);
   }
 
   public static float binary(int site, int op, float a, float b) {
-    if (Probe.recording) {
-      for (int point : Probe.hit(site)) {
-        infectIf(
-            differ(
-                (float) Operations.binary(op, a, b), (float) Operations.binary(code(point), a, b)),
-            site,
-            point);
-      }
-    }
-    return (float) Operations.binary(operation(site, op), a, b);
+    return idle(site) == 0 ? Busy.binary(site, op, a, b) : (float) Operations.binary(op, a, b);
   }
 
   public static double binary(int site, int op, double a, double b) {
-    if (Probe.recording) {
-      for (int point : Probe.hit(site)) {
-        infectIf(
-            differ(Operations.binary(op, a, b), Operations.binary(code(point), a, b)), site, point);
-      }
-    }
-    return Operations.binary(operation(site, op), a, b);
+    return idle(site) == 0 ? Busy.binary(site, op, a, b) : Operations.binary(op, a, b);
   }
 
   public static boolean binary(int site, int op, boolean a, boolean b) {
-    if (Probe.recording) {
-      for (int point : Probe.hit(site)) {
-        infectIf(Operations.binary(op, a, b) != Operations.binary(code(point), a, b), site, point);
-      }
-    }
-    return Operations.binary(operation(site, op), a, b);
+    return idle(site) == 0 ? Busy.binary(site, op, a, b) : Operations.binary(op, a, b);
   }
 
   public static boolean compare(int site, int op, long a, long b) {
-    return compared(site, op, Operations.order(a, b));
+    return idle(site) == 0 ? Busy.compared(site, op, Operations.order(a, b)) : Operations.compare(op, a, b);
   }
 
   public static boolean compare(int site, int op, double a, double b) {
-    return compared(site, op, Operations.order(a, b));
-  }
-
-  private static boolean compared(int site, int op, int order) {
-    if (Probe.recording) {
-      for (int point : Probe.hit(site)) {
-        infectIf(Operations.holds(op ^ code(point), order), site, point);
-      }
-    }
-    return Operations.holds(operation(site, op), order);
+    int order = Operations.order(a, b);
+    return idle(site) == 0 ? Busy.compared(site, op, order) : Operations.holds(op, order);
   }
 
   /** Takes a logical operator's left operand, and says whether to evaluate the right one. */
@@ -182,24 +122,7 @@ public final class Woven$ {
     if (isHeld(site, op)) {
       HELD.set(a);
     }
-    if (Probe.recording) {
-      boolean evaluated = Operations.needsRight(op, a);
-      for (int point : Probe.hit(site)) {
-        int other = code(point);
-        if (evaluated != Operations.needsRight(other, a)
-            && (Probe.codes[point] & RIGHT_MATTERS) != 0) {
-          Probe.infect(site, point, MAYBE);
-        }
-        if (!evaluated) {
-          boolean ifFalse = Operations.binary(other, a, false) != a;
-          boolean ifTrue = Operations.binary(other, a, true) != a;
-          if (ifFalse || ifTrue) {
-            Probe.infect(site, point, ifFalse && ifTrue ? INFECTED : MAYBE);
-          }
-        }
-      }
-    }
-    return Operations.needsRight(operation(site, op), a);
+    return idle(site) == 0 ? Busy.goesOn(site, op, a) : Operations.needsRight(op, a);
   }
 
   /** The left operand just given to {@link #goesOn}, whose answer often implies it. */
@@ -208,55 +131,23 @@ public final class Woven$ {
   }
 
   private static boolean isHeld(int site, int op) {
-    return site == Switch.site || op != Operations.AND && op != Operations.OR;
+    return isOn(site) || op != Operations.AND && op != Operations.OR;
   }
 
   public static int unary(int site, int a) {
-    if (Probe.recording) {
-      for (int point : Probe.hit(site)) {
-        int other = code(point);
-        infectIf(
-            other == Operations.FAIL_ON_ZERO ? a == 0 : a != Operations.unary(other, a),
-            site,
-            point);
-      }
-    }
-    return Operations.unary(operation(site, 0), a);
+    return idle(site) == 0 ? Busy.unary(site, a) : a;
   }
 
   public static long unary(int site, long a) {
-    if (Probe.recording) {
-      for (int point : Probe.hit(site)) {
-        int other = code(point);
-        infectIf(
-            other == Operations.FAIL_ON_ZERO ? a == 0 : a != Operations.unary(other, a),
-            site,
-            point);
-      }
-    }
-    return Operations.unary(operation(site, 0), a);
+    return idle(site) == 0 ? Busy.unary(site, a) : a;
   }
 
   public static float unary(int site, float a) {
-    probeUnary(site, a);
-    return Operations.unary(operation(site, 0), a);
+    return idle(site) == 0 ? Busy.unary(site, a) : a;
   }
 
   public static double unary(int site, double a) {
-    probeUnary(site, a);
-    return Operations.unary(operation(site, 0), a);
-  }
-
-  private static void probeUnary(int site, double a) {
-    if (Probe.recording) {
-      for (int point : Probe.hit(site)) {
-        int other = code(point);
-        infectIf(
-            other == Operations.FAIL_ON_ZERO ? a == 0 : differ(a, Operations.unary(other, a)),
-            site,
-            point);
-      }
-    }
+    return idle(site) == 0 ? Busy.unary(site, a) : a;
   }
 
   /** The only mutant of a boolean operand is its opposite. */
@@ -271,7 +162,7 @@ public final class Woven$ {
   }
 
   public static long versus(int site, long value, long other) {
-    infectIf(Probe.recording && value != other, site, site);
+    Busy.infectIf(probing() && value != other, site, site);
     return value;
   }
 
@@ -280,17 +171,17 @@ public final class Woven$ {
   }
 
   public static double versus(int site, double value, double other) {
-    infectIf(Probe.recording && differ(value, other), site, site);
+    Busy.infectIf(probing() && Busy.differ(value, other), site, site);
     return value;
   }
 
   public static boolean versus(int site, boolean value, boolean other) {
-    infectIf(Probe.recording && value != other, site, site);
+    Busy.infectIf(probing() && value != other, site, site);
     return value;
   }
 
   public static <T> T versusObject(int site, T value, Object other) {
-    if (Probe.recording && value != other) {
+    if (probing() && value != other) {
       // Only these classes have an equals that is known to run none of the project's code.
       boolean plain =
           value instanceof String

@@ -19,6 +19,7 @@ import org.junit.platform.launcher.TestIdentifier;
 import peaberry.runtime.Initialisers;
 import peaberry.runtime.Loops;
 import peaberry.runtime.Probe;
+import peaberry.state.Contexts;
 import peaberry.suite.Platform;
 import peaberry.wire.Channel;
 
@@ -138,6 +139,8 @@ final class Recorder implements TestExecutionListener {
               Probe.recursedDeeply(),
               "state",
               state.getAsLong(),
+              "context",
+              unit == null ? null : Contexts.latest(),
               "points",
               Probe.drain()));
     }

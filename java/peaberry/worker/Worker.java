@@ -15,9 +15,11 @@ import peaberry.runtime.Observer$;
 import peaberry.runtime.Probe;
 import peaberry.runtime.Switch;
 import peaberry.runtime.Trace;
+import peaberry.state.Contexts;
 import peaberry.state.Leftovers;
 import peaberry.state.LoopState;
 import peaberry.state.Snapshot;
+import peaberry.state.Threads;
 import peaberry.suite.Platform;
 import peaberry.wire.Channel;
 import peaberry.wire.Request;
@@ -38,6 +40,7 @@ public final class Worker {
   private final List<String> withoutInitialiser;
   private final Set<String> predictableClasses;
   private final Leftovers leftovers = new Leftovers();
+  private final Threads threads = new Threads();
 
   private ClassLoader warmLoader;
   private Launcher warmLauncher;
@@ -108,6 +111,11 @@ public final class Worker {
     List<String> folders = begin.list();
     folders.addAll(classFolders);
     fresh = state.equals("fresh");
+    boolean keptOldContexts = false;
+    if (begin.flag()) {
+      keptOldContexts = !Contexts.close();
+      snapshot.restore();
+    }
     if (state.equals("renewed")) {
       adopt(new ProjectLoader(folders, this::isProjectClass));
     } else if (fresh) {
@@ -117,17 +125,22 @@ public final class Worker {
     Switch.set(begin.integer(), begin.integer());
     probing = begin.flag();
     Probe.record(probing);
+    if (begin.flag()) {
+      Switch.fix();
+    }
+    if (begin.flag()) {
+      Probe.survey();
+    }
     spoiled = false;
 
-    // A new thread has no thread-locals and no interrupt left from the trial before.
-    Thread thread = new Thread(this::serveRuns, "main");
+    Thread thread = threads.next(this::serveRuns);
     thread.setContextClassLoader(
         fresh ? new ProjectLoader(folders, this::isProjectClass) : warmLoader);
     thread.setUncaughtExceptionHandler(fatal);
     thread.start();
     awaitEnd(thread);
 
-    boolean littered = leftovers.exist(this::isProjectClass);
+    boolean littered = keptOldContexts || leftovers.exist(this::isProjectClass);
     spoiled |= Initialisers.settle() && Switch.ran() || Switch.ranInInitialiser();
     Switch.set(-1, -1);
     Probe.record(false);

@@ -21,9 +21,13 @@ pub struct Cost {
     pub peak_bytes: u64,
 }
 
+pub fn is_gradle(project: &Path) -> bool {
+    !project.join("pom.xml").exists()
+}
+
 pub fn measure(command: &mut Command, log: &Path) -> Result<Cost> {
     let output = File::create(log)?;
-    let uses_gradle = command.get_current_dir().is_some_and(crate::pit::is_gradle);
+    let uses_gradle = command.get_current_dir().is_some_and(is_gradle);
     let started = Instant::now();
     let mut child = command.stdout(output.try_clone()?).stderr(output).spawn()?;
     let root = Pid::from_u32(child.id());
