@@ -38,7 +38,7 @@ impl Judge<'_, '_> {
     ) -> Result<bool> {
         let suite = self.suite;
         let cost = suite.usual(classes.iter().copied());
-        let gain = suite.usual(suite.classes.iter().copied());
+        let gain = suite.time;
         // Tests with threads may never leave the same state twice.
         let is_futile = self.comparisons(classes, |it| it.wasted > it.saved + gain);
         // Where they are most of the suite, all of it costs less than they and a control may.

@@ -44,7 +44,13 @@ pub fn establish(context: &Context, station: &mut Station) -> Result<Baseline> {
         if survey.is_none()
             && first.incidents.iter().any(|it| matches!(it.trouble, Trouble::Runaway))
         {
-            survey = Some(Survey::take(station, probe(&names, &knowledge, |_| BASELINE_LIMIT))?);
+            station.retire();
+            let mut trial =
+                station.run(&Survey::order(probe(&names, &knowledge, |_| BASELINE_LIMIT)))?;
+            // Other failures will show again, but nobody should wait for this one twice.
+            trial.incidents.retain(|it| matches!(it.trouble, Trouble::Hung));
+            failures(trial.incidents, &names)?;
+            survey = Some(Survey::new(trial.ran, floor));
             continue;
         }
         let was_killed = first

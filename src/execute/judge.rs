@@ -195,8 +195,7 @@ impl<'p> Judge<'_, 'p> {
 
     /// The usual time of the tests that reach the mutant.
     pub fn reaching_time(&self, case: &Case) -> Duration {
-        let all = self.suite.usual(self.suite.classes.iter().copied());
-        self.suite.usual(case.plan.reached.iter().map(|it| it.0)).min(all)
+        self.suite.usual(case.plan.reached.iter().map(|it| it.0)).min(self.suite.time)
     }
 
     /// In fresh state each unit is a step of its own, so that the first failure ends the trial.

@@ -23,6 +23,8 @@ pub struct Knowledge {
     pub serial: HashSet<UnitId>,
     /// Classes that have passed by themselves in a new JVM.
     pub pass_alone: HashSet<UnitId>,
+    /// Classes after which a worker has had to be replaced, with no mutant in it.
+    pub costs_the_jvm: HashSet<UnitId>,
     /// For some classes that run in a row, what they leave behind with no mutant.
     pub aftermaths: HashMap<Vec<UnitId>, Comparisons>,
     /// Names by unique id.

@@ -71,7 +71,7 @@ impl<'a> Pool<'a> {
                 judge.knowledge().demote(class, Standing::FreshOnly);
             }
         }
-        context.progress.cannot_spare(pool.suite.usual(pool.suite.classes.iter().copied()));
+        context.progress.cannot_spare(pool.suite.time);
         context.progress.spent(IDLE, started.elapsed() * (context.settings.jobs as u32 - 1));
         pool.opened = judge.station.sandbox.take_opened();
         judge.station.footprint = Default::default();

@@ -61,6 +61,8 @@ pub struct Suite {
     pub units: Vec<Unit>,
     /// In the order in which the build runs them.
     pub classes: Vec<UnitId>,
+    /// The usual time of all of them.
+    pub time: Duration,
     by_id: HashMap<String, UnitId>,
     by_name: HashMap<String, UnitId>,
     /// For each point, the units that reach it.
@@ -179,6 +181,7 @@ impl Suite {
             suite.runs_once[point] |= once_members.contains(&(place.file, place.member));
             suite.coverage[point].sort_unstable();
         }
+        suite.time = suite.usual(suite.classes.iter().copied());
         suite
     }
 

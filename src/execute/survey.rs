@@ -2,9 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use anyhow::Result;
-
-use super::station::Station;
+use super::station::Floor;
 use super::trial::{Order, Place, Ran, Span};
 
 /// A probe gives up on a test that makes this many iterations, and a survey is taken.
@@ -17,12 +15,15 @@ const LONG_TEST: u64 = 1_000_000_000;
 pub struct Survey(Vec<(usize, Span)>);
 
 impl Survey {
-    /// Runs the whole of a probe, since a test may depend on those before it.
-    pub fn take(station: &mut Station, probe: Order) -> Result<Self> {
-        station.retire();
-        let order = Order { place: Place::NewJvm, is_heavy: true, is_survey: true, ..probe };
+    /// The whole of a probe, since a test may depend on those before it.
+    pub fn order(probe: Order) -> Order {
+        Order { place: Place::NewJvm, is_heavy: true, is_survey: true, ..probe }
+    }
+
+    /// A heavy test that is not long runs in warm workers, which then have to optimise.
+    pub fn new(run: Vec<Ran>, floor: &Floor) -> Self {
         let mut long = Vec::new();
-        for (class, ran) in station.run(&order)?.ran.into_iter().enumerate() {
+        for (class, ran) in run.into_iter().enumerate() {
             for span in ran.spans {
                 let id = span.unit.as_ref().map(|it| &it.0);
                 if span.loops > LONG_TEST
@@ -31,11 +32,11 @@ impl Survey {
                 {
                     long.push((class, Span { is_long: true, ..span }));
                 } else if span.loops > HEAVY_TEST {
-                    station.floor.optimising.store(true, Ordering::Relaxed);
+                    floor.optimising.store(true, Ordering::Relaxed);
                 }
             }
         }
-        Ok(Self(long))
+        Self(long)
     }
 
     pub fn long_tests(&self) -> impl Iterator<Item = String> {

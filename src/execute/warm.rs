@@ -138,11 +138,15 @@ impl Judge<'_, '_> {
         for class in BTreeSet::from_iter(units.iter().map(|it| suite.class_of(*it))) {
             let Unit { name, usual, is_stateful, .. } = &suite.units[class];
             let is_cheap = *usual < SLOW_TEST && !self.station.floor.isolates_classes();
-            if *is_stateful && is_cheap && !self.station.has_met(name) {
+            let is_needed = *is_stateful && !self.station.has_met(name);
+            if is_needed && is_cheap && !self.knowledge().costs_the_jvm.contains(&class) {
                 // No verdict depends on this run.
                 let footprint = std::mem::take(&mut self.station.footprint);
                 self.control(Place::Warm, class)?;
                 self.station.footprint = footprint;
+                if !self.station.has_met(name) {
+                    self.knowledge().costs_the_jvm.insert(class);
+                }
             }
         }
         Ok(())

@@ -224,3 +224,36 @@ fn code_that_many_threads_run_is_not_taken_to_run_once() {
     let out = project.expect(0, &["run", "--operators", "math", "--timings"]).out;
     assert!(out.contains("mutants in a warm worker") && out.contains("1 killed"), "{out}");
 }
+
+#[test]
+fn a_long_test_judges_what_only_its_end_shows_and_leaves_later_tests_their_coverage() {
+    let main = "static int count(int n) { int last = 0; for (int i = 0; i < n; i++) last = i; return Math.min(last, 1_000_000_000); }
+                static boolean isLate(int i) { return i > 1_000_000_000; }
+                static boolean isEarly(int i) { return i < 7; }";
+    let project = Project::of(
+        main,
+        "@Test void counts() { int last = A.count(1_000_000_001), late = 0;
+           for (int i = last - 5_000_000; i <= last; i++) late += A.isLate(i) ? 1 : 0;
+           assertEquals(0, late); }",
+    );
+    project.test("BTest", "@Test void isQuick() { A.isLate(3); assertFalse(A.isEarly(7)); }");
+    let report = project.run(&["--operators", "conditional-boundary"]);
+    let late = mutant(&report, "i > 1_000_000_000", "i >= 1_000_000_000");
+    assert_eq!(late["killed_by"], json!(["p.ATest#counts"]));
+    assert_eq!(mutant(&report, "i < 7", "i <= 7")["killed_by"], json!(["p.BTest#isQuick"]));
+    let survivor = mutant(&report, "i < n", "i <= n");
+    assert_eq!(
+        (&survivor["verdict"], &survivor["reached_by"][0]),
+        (&json!("survived"), &json!("p.ATest#counts"))
+    );
+    assert_eq!(survivor["reaching_tests"], 1);
+}
+
+#[test]
+fn state_that_goes_by_the_thread_is_no_trace_of_a_survivor() {
+    let main = "static final long[] LAST = new long[1];
+                static int add(int a, int b) { LAST[0] = Thread.currentThread().getId(); return a + b; }";
+    let project = Project::of(main, "@Test void adds() { A.add(2, 3); }");
+    let out = project.expect(0, &["run", "--operators", "math", "--timings"]).out;
+    assert!(out.contains("1 survived") && !out.contains("mutants in a new"), "{out}");
+}

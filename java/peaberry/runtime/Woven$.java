@@ -7,7 +7,8 @@ import jdk.internal.vm.annotation.Stable;
 
 /**
  * The hooks that woven code calls. Each does the original operation, or the mutant's if that is on.
- * They are inlined, so all that is rare is in {@link Busy}. The dollar keeps the name clear of the project's own.
+ * They are inlined, so all that is rare is in {@link Busy}. The dollar keeps the name clear of the
+ * project's own.
  */
 public final class Woven$ {
   // In a JVM that serves one mutant these are constants, and the JIT folds the other mutants away.
@@ -109,7 +110,9 @@ public final class Woven$ {
   }
 
   public static boolean compare(int site, int op, long a, long b) {
-    return idle(site) == 0 ? Busy.compared(site, op, Operations.order(a, b)) : Operations.compare(op, a, b);
+    return idle(site) == 0
+        ? Busy.compared(site, op, Operations.order(a, b))
+        : Operations.compare(op, a, b);
   }
 
   public static boolean compare(int site, int op, double a, double b) {

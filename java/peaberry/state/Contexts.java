@@ -42,7 +42,9 @@ public final class Contexts {
         : new ArrayList<>(((Map<?, ?>) read(cache.getClass(), "contextMap", cache)).keySet());
   }
 
-  /** A number for the context that was used last, or for the root of its hierarchy. Null if none. */
+  /**
+   * A number for the context that was used last, or for the root of its hierarchy. Null if none.
+   */
   public static Integer latest() {
     try {
       List<?> keys = keys(cache());

@@ -19,6 +19,7 @@ import org.junit.platform.launcher.TestIdentifier;
 import peaberry.runtime.Initialisers;
 import peaberry.runtime.Loops;
 import peaberry.runtime.Probe;
+import peaberry.runtime.Switch;
 import peaberry.state.Contexts;
 import peaberry.suite.Platform;
 import peaberry.wire.Channel;
@@ -119,12 +120,17 @@ final class Recorder implements TestExecutionListener {
     mishaps.add(mishap);
   }
 
+  /** Comparing all static state is dear, and of use only where a mutant has run and tests pass. */
+  void noteState() {
+    touchedState = touchedState || Switch.ran() && (!mishaps.isEmpty() || state.getAsLong() != 0);
+  }
+
   void closeSpan() {
     long nanos = System.nanoTime() - since;
     long loops = Loops.restart();
     if (unit != null || probing) {
       brokeInitialiser |= Initialisers.settle();
-      touchedState = touchedState || !probing && state.getAsLong() != 0;
+      noteState();
     }
     if (probing) {
       spans.add(

@@ -251,6 +251,7 @@ public final class Worker {
     Observer$.listen(null, -1);
     Trace.listen(null);
     recorder.closeSpan();
+    recorder.noteState();
     spoiled |= recorder.brokeInitialiser && Switch.ran();
     channel.send(
         object(
@@ -273,7 +274,7 @@ public final class Worker {
                 "in_force",
                 Switch.ran(),
                 "touched_state",
-                recorder.touchedState || state() != 0,
+                recorder.touchedState,
                 "digest",
                 wantsDigest ? snapshot.digest(classes.get(0), OBJECTS_PER_CLASS) : 0)));
   }
