@@ -14,6 +14,7 @@ mod init;
 mod inject;
 mod jvm;
 mod mutant;
+mod parallel;
 mod progress;
 mod project;
 mod script;

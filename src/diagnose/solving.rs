@@ -1,16 +1,16 @@
 //! Hands mutants to the solver, on as many threads as there are workers.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
-use crate::execute::{Context, on_threads};
+use crate::execute::Context;
 use crate::jvm::{SolverCommand, SolverProcess};
 use crate::mutant::Mutant;
+use crate::parallel::{Queue, on_threads};
 use crate::solve::{self, Derived, Goal, Oracle, Program, Proof, Prover, Site};
 use crate::syntax::{Contents, Job, Node, Tree};
 use crate::weave::is_weavable;
@@ -74,10 +74,10 @@ pub fn solve(
         let mutant = &context.mutants.all[it.mutant];
         (mutant.file, context.mutants.node(mutant).member().id)
     };
-    let queue = Mutex::new(
+    let queue = Queue::new(
         questions.chunk_by(|a, b| member(a) == member(b)).flat_map(|it| it.chunks(LONGEST_SHIFT)),
     );
-    let (solutions, has_warned) = (Mutex::new(BTreeMap::new()), AtomicBool::new(false));
+    let has_warned = AtomicBool::new(false);
     let warn = |error: &anyhow::Error| {
         if !has_warned.swap(true, Ordering::Relaxed) {
             context.progress.warn(&format!("some inputs, conditions and proofs will be missing. Name another solver with --solver, such as `z3 -in`. The cause: {error:#}"));
@@ -86,12 +86,7 @@ pub fn solve(
     let start = || SolverProcess::start(solver.as_ref().map_err(|error| anyhow!("{error:#}"))?);
     on_threads(vec![(); context.settings.jobs.min(questions.len())], |()| {
         let (mut prover, mut process, mut can_start) = (Prover::new(program), None, true);
-        for question in
-            std::iter::from_fn(|| queue.lock().expect("no holder panics").next()).flatten()
-        {
-            if question.deadline.is_some_and(|it| it < Instant::now()) {
-                continue;
-            }
+        let mut solve_one = |question: &Question| {
             if question.may_use_solver && process.is_none() && can_start {
                 process = start().inspect_err(warn).ok();
                 can_start = process.is_some();
@@ -108,13 +103,14 @@ pub fn solve(
                     process = None;
                     stopped("it crashed")
                 });
-            solutions.lock().expect("no holder panics").insert(question.mutant, solution);
             context.progress.spent("solving", started.elapsed());
             context.progress.step();
-        }
-        Ok(())
+            (question.mutant, solution)
+        };
+        let is_in_time = |it: &&Question| it.deadline.is_none_or(|it| it >= Instant::now());
+        queue.serve(|shift| Ok(Vec::from_iter(shift.iter().filter(is_in_time).map(&mut solve_one))))
     })?;
-    Ok(solutions.into_inner().expect("no holder panics"))
+    Ok(queue.into_results().into_iter().flatten().collect())
 }
 
 fn answer(

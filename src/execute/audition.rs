@@ -1,7 +1,6 @@
 //! Tries new tests for real: on the original in new JVMs, and on mutants that are compiled by themselves.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -11,7 +10,8 @@ use super::launch::Launch;
 use super::plain::{BASELINE_LIMIT, Ending, PlainRun};
 use super::pool::{Pool, Work};
 use super::trial::{Armed, Place, Trouble};
-use super::{Context, Settings, on_threads};
+use super::{Context, Settings};
+use crate::parallel::{Queue, on_threads};
 use crate::project::{Project, SourceSet, TestClasses, TestJvm};
 use crate::weave::Placement;
 use crate::workspace::Sandbox;
@@ -78,11 +78,10 @@ impl Audition<'_> {
         let with_suite =
             orders.iter().filter(|_| !self.jvm.isolates_classes).map(|it| self.jvm_for(it, &[]));
         let queue =
-            Mutex::new(with_suite.chain(SURROUNDINGS.map(|it| self.jvm_for(&self.classes, it))));
-        let failures = Mutex::new(Some(BTreeSet::new()));
+            Queue::new(with_suite.chain(SURROUNDINGS.map(|it| self.jvm_for(&self.classes, it))));
         on_threads(vec![(); context.settings.jobs.min(SURROUNDINGS.len())], |()| {
             let mut sandbox = Sandbox::new(&master, context.scratch)?;
-            for jvm in std::iter::from_fn(|| queue.lock().expect("no holder panics").next()) {
+            queue.serve(|jvm| {
                 sandbox.wipe()?;
                 let run = PlainRun {
                     left_out: self.left_out,
@@ -90,15 +89,12 @@ impl Audition<'_> {
                     stops_at: &|_| false,
                 };
                 let (ending, mishaps) = run.run(&Launch::new(context, &jvm)?, &sandbox)?;
-                let mut all = failures.lock().expect("no holder panics");
-                all.take_if(|_| !matches!(ending, Ending::Finished(_)));
-                all.iter_mut().for_each(|all| {
-                    all.extend(mishaps.iter().filter(|it| !it.aborted).map(|it| it.name.clone()))
-                });
-            }
-            Ok(())
+                let failed = mishaps.into_iter().filter(|it| !it.aborted).map(|it| it.name);
+                Ok(matches!(ending, Ending::Finished(_)).then(|| Vec::from_iter(failed)))
+            })
         })?;
-        Ok(failures.into_inner().expect("no holder panics"))
+        let runs: Option<Vec<_>> = queue.into_results().into_iter().collect();
+        Ok(runs.map(|it| it.into_iter().flatten().collect()))
     }
 
     /// Each claim is a mutant, with tests or their classes. For each, gives a test that passes without

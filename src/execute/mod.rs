@@ -53,9 +53,6 @@ pub use trace::{Trace, TracePair, trace};
 pub use verdict::{LeftOut, Outcome, Stage, Verdict};
 pub use verify::replay;
 
-/// The solver follows code as deep as it nests. Only the part that is used takes memory.
-const STACK_BYTES: usize = 256 << 20;
-
 /// All that a run works with.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -103,20 +100,4 @@ impl Context<'_> {
 /// The promise's definition of a timeout.
 fn time_limit(usual: Duration) -> Duration {
     10 * usual + Duration::from_secs(5)
-}
-
-/// Runs `work` on as many threads, and returns the first error of any.
-pub fn on_threads<S: Send>(
-    states: Vec<S>,
-    work: impl Fn(S) -> anyhow::Result<()> + Sync,
-) -> anyhow::Result<()> {
-    std::thread::scope(|scope| {
-        let spawn = |state| {
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(state))
-        };
-        let threads = states.into_iter().map(spawn).collect::<Result<Vec<_>, _>>()?;
-        threads.into_iter().try_for_each(|thread| {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
-    })
 }

@@ -1,6 +1,6 @@
 //! The workers of one build and one module's tests, and how mutants are shared among them.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::convert::Infallible;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,12 +9,13 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+use super::Context;
 use super::baseline::{self, Baseline};
 use super::judge::Judge;
 use super::knowledge::{Knowledge, Standing};
 use super::station::{Floor, Parked};
 use super::suite::Suite;
-use super::{Context, on_threads};
+use crate::parallel::{Queue, on_threads};
 use crate::weave::Placement;
 use crate::workspace::{Master, Sandbox};
 
@@ -167,17 +168,11 @@ impl<'a> Pool<'a> {
         job: impl Fn(&mut Judge, &I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         self.staff(items.len())?;
-        let queue = Mutex::new(items.iter().enumerate());
-        let queue = || queue.lock().expect("no holder panics");
-        let (results, parked) = (Mutex::new(BTreeMap::new()), Mutex::new(Vec::new()));
+        let (queue, parked) = (Queue::new(items), Mutex::new(Vec::new()));
         let (context, suite, knowledge) = (self.context, &self.suite, &self.knowledge);
         on_threads(std::mem::take(&mut self.stations), |station| {
             let mut judge = Judge { context, suite, knowledge, station: station.resume() };
-            for (index, item) in std::iter::from_fn(|| queue().next()) {
-                let result =
-                    job(&mut judge, item).inspect_err(|_| queue().by_ref().for_each(drop))?;
-                results.lock().expect("no holder panics").insert(index, result);
-            }
+            queue.serve(|item| job(&mut judge, item))?;
             parked.lock().expect("no holder panics").push((judge.station.park(), Instant::now()));
             Ok(())
         })?;
@@ -185,7 +180,7 @@ impl<'a> Pool<'a> {
             context.progress.spent(IDLE, since.elapsed());
             self.stations.push(station);
         }
-        Ok(results.into_inner().expect("no holder panics").into_values().collect())
+        Ok(queue.into_results())
     }
 }
 

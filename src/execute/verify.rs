@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::{Mutex, RwLock};
+use std::sync::RwLock;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,9 +12,10 @@ use anyhow::Result;
 use super::launch::Launch;
 use super::plain::{BASELINE_LIMIT, Ending, PlainRun};
 use super::trial::Mishap;
-use super::{Context, Verdict, on_threads, time_limit};
+use super::{Context, Verdict, time_limit};
 use crate::fault::project_fault;
 use crate::mutant::Mutant;
+use crate::parallel::{Queue, on_threads};
 use crate::project::SourceSet;
 use crate::syntax::{Contents, Diagnostic, Job};
 use crate::workspace::Sandbox;
@@ -74,11 +75,9 @@ pub fn replay(
     let sandboxes = (1..context.settings.jobs.min(chosen.len()))
         .map(|_| Sandbox::new(&master, context.scratch))
         .chain([Ok(sandbox)]);
-    let (queue, replays, turn) =
-        (Mutex::new(chosen.iter().enumerate()), Mutex::new(Vec::new()), RwLock::new(()));
+    let (queue, turn) = (Queue::new(chosen), RwLock::new(()));
     on_threads(sandboxes.collect::<Result<_>>()?, |mut sandbox| {
-        let next = || queue.lock().expect("no holder panics").next();
-        while let Some((index, (mutant, claimed))) = next() {
+        queue.serve(|(mutant, claimed)| {
             let mut replay = turn
                 .read()
                 .map(|_turn| replay_one(context, &mut sandbox, mutant, &references, left_out))
@@ -92,14 +91,11 @@ pub fn replay(
                     .map(|_turn| replay_one(context, &mut sandbox, mutant, &references, left_out))
                     .expect("no holder panics")?;
             }
-            replays.lock().expect("no holder panics").push((index, replay));
             context.progress.step();
-        }
-        Ok(())
+            Ok(replay)
+        })
     })?;
-    let mut replays = replays.into_inner().expect("no holder panics");
-    replays.sort_by_key(|it| it.0);
-    Ok(replays.into_iter().map(|it| it.1).collect())
+    Ok(queue.into_results())
 }
 
 fn replay_one(
