@@ -12,7 +12,7 @@ use clap::Parser;
 
 use measure::measure;
 
-const JUNIT: &str = "<dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.10.3</version><scope>test</scope></dependency>";
+const JUNIT: &str = "<dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>6.1.3</version><scope>test</scope></dependency>";
 
 const CLASSES_PER_PACKAGE: usize = 50;
 

@@ -28,12 +28,12 @@ pub fn is_gradle(project: &Path) -> bool {
 pub fn measure(command: &mut Command, log: &Path) -> Result<Cost> {
     let output = File::create(log)?;
     let uses_gradle = command.get_current_dir().is_some_and(is_gradle);
+    let mut system = System::new()?;
     let started = Instant::now();
     let mut child = command.stdout(output.try_clone()?).stderr(output).spawn()?;
     let root = Pid::from_u32(child.id());
     let (running, ended) = mpsc::channel::<()>();
     let sampler = std::thread::spawn(move || {
-        let mut system = System::new();
         let mut peak = 0;
         while ended.recv_timeout(SAMPLE_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
             peak = peak.max(resident_bytes(&mut system, root, uses_gradle));

@@ -114,7 +114,7 @@ impl Release {
     fn download(&self, classifier: &str, project: &Path) -> Result<PathBuf> {
         let folder = project.with_file_name(classifier);
         let status = Command::new("mvn")
-            .args(["-q", "-B", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"])
+            .args(["-q", "-B", "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy"])
             .arg(format!("-Dartifact={}:jar:{classifier}", self.coordinates))
             .arg(format!("-DoutputDirectory={}", folder.display()))
             .status()?;

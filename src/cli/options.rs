@@ -354,9 +354,10 @@ impl Options {
 
     pub fn workers(&self) -> usize {
         self.jobs.map(usize::from).unwrap_or_else(|| {
-            let mut system = sysinfo::System::new();
-            system.refresh_memory();
-            let memory = system.cgroup_limits().map_or(system.total_memory(), |it| it.total_memory);
+            let memory = sysinfo::System::new().map_or(u64::MAX, |mut system| {
+                system.refresh_memory();
+                system.cgroup_limits().map_or(system.total_memory(), |it| it.total_memory)
+            });
             std::thread::available_parallelism()
                 .map_or(1, usize::from)
                 .min((memory / BYTES_PER_WORKER) as usize)

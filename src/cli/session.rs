@@ -51,7 +51,7 @@ impl Session {
             excluded_names: patterns(&options.exclude_test),
             included_tags: options.include_tag.clone(),
             excluded_tags: options.exclude_tag.clone(),
-            are_categories: false,
+            ..Filter::default()
         };
         let tests = TestChoice {
             integration: options.integration_tests,

@@ -162,7 +162,8 @@ impl<'a> Launch<'a> {
             request = request
                 .list(&filter.included_names)
                 .list(&filter.excluded_names)
-                .word(filter.are_categories)
+                .word(format!("{:?}", filter.tags))
+                .list(&filter.spared_engines)
                 .list(&filter.included_tags)
                 .list(&filter.excluded_tags);
         }

@@ -10,6 +10,7 @@ use anyhow::{Result, anyhow, ensure};
 use super::{Helper, Helpers, Jdk, Process, QUICK_START, join_paths};
 use crate::system::Channel;
 
+/// The next release, 5.3.3, needs glibc 2.38, which Debian 12 and Ubuntu 22.04 lack.
 pub const Z3: &str = "tools.aqua:z3-turnkey:4.14.1";
 
 const MAX_MEGABYTES: &str = "1500";
@@ -29,6 +30,7 @@ impl SolverCommand {
         let host = helpers.classes(Helper::Solver, &jdk, "", || Ok(Vec::new()))?;
         let mut words = vec![jdk.tool("java").into()];
         words.extend(QUICK_START.map(OsString::from));
+        words.extend((jdk.feature() >= 24).then(|| "--enable-native-access=ALL-UNNAMED".into()));
         words.extend(
             [
                 format!("-Djava.io.tmpdir={}", scratch.display()),

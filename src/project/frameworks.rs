@@ -14,8 +14,12 @@ use super::libraries::Fetch;
 use super::test_classes::open_jar;
 use crate::fault::project_fault;
 
-/// For a project that brings no part of the platform. It runs on Java 8 and takes JUnit 4.12.
-const DEFAULT_PLATFORM: &str = "1.13.4";
+/// For a project that brings no part of the platform. JUnit 6 would need Java 17.
+const DEFAULT_PLATFORM: &str = "1.14.5";
+
+/// The ids of engines.
+pub const VINTAGE: &str = "junit-vintage";
+pub const OWN_TESTNG: &str = "peaberry-testng";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Part {
@@ -121,6 +125,14 @@ pub fn any_on(class_path: &[PathBuf]) -> bool {
     ])
 }
 
+pub fn has_platform(class_path: &[PathBuf]) -> bool {
+    Parts::on(class_path).has_any(&[Part::JupiterApi, Part::PlatformEngine])
+}
+
+pub fn has_vintage_engine(class_path: &[PathBuf]) -> bool {
+    Parts::on(class_path).has(Part::VintageEngine)
+}
+
 /// The first of the JUnit Platform, TestNG and JUnit 4 that a class path holds.
 pub fn first_on(class_path: &[PathBuf]) -> Runs {
     let parts = Parts::on(class_path);
@@ -186,7 +198,7 @@ pub fn complete(jvm: &mut TestJvm, runs: Runs, fetch: Fetch) -> Result<()> {
 
     let platform = &mut jvm.platform;
     if !matches!(runs, Runs::Platform | Runs::Everything) {
-        let engines = [(vintage, "junit-vintage"), (testng, "peaberry-testng")];
+        let engines = [(vintage, VINTAGE), (testng, OWN_TESTNG)];
         platform.included_engines =
             engines.iter().filter(|it| it.0).map(|it| it.1.into()).collect();
     }

@@ -26,7 +26,7 @@ pub use pit::{Pit, looks_secret};
 pub use plain::copy_resources;
 pub use source_set::{OTHER_LANGUAGES, SourceSet};
 pub use test_classes::{TestClasses, open_jar};
-pub use test_jvm::{Filter, ModuleRoot, Platform, TestJvm, TestNg};
+pub use test_jvm::{Filter, ModuleRoot, Platform, Tags, TestJvm, TestNg};
 
 #[derive(Serialize, Deserialize, Clone)]
 pub struct Project {

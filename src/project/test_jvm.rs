@@ -67,11 +67,23 @@ pub struct Filter {
     /// Java's regular expressions, over names such as `a/b/Outer$Inner#method`.
     pub included_names: Vec<String>,
     pub excluded_names: Vec<String>,
-    /// The JUnit Platform's tag expressions.
+    /// The JUnit Platform's tag expressions, unless `tags` says otherwise.
     pub included_tags: Vec<String>,
     pub excluded_tags: Vec<String>,
-    /// Whether tags are JUnit 4's categories, which also stand for their subtypes.
-    pub are_categories: bool,
+    pub tags: Tags,
+    /// The engines whose tests pass whatever their tags.
+    pub spared_engines: Vec<String>,
+}
+
+/// What a filter's tags are matched against. `peaberry.suite.Selection` knows these by name.
+#[derive(Serialize, Deserialize, Clone, Copy, Default, Debug)]
+pub enum Tags {
+    #[default]
+    Plain,
+    /// JUnit 4's categories, which also stand for their subtypes.
+    Categories,
+    /// The full and simple names of JUnit 4's categories, letter for letter. Other engines' tests pass.
+    CategoryNames,
 }
 
 #[derive(Serialize, Deserialize, Clone, Default)]

@@ -110,8 +110,9 @@ fn shards_of_a_subfolder_join_an_existing_branch_pipeline() {
     assert!(!written.contains("merge_request_event"));
     project.expect(0, &[&["init"], &options[..]].concat());
 
-    // GitLab takes the doubled key, and gitlab-ci-local does not.
-    project.write(".gitlab-ci.yml", written.replace("  <<: *a\r\n  <<: *b", "  <<: [*a, *b]"));
+    // GitLab takes the mark and the doubled key, and gitlab-ci-local does not.
+    let unmarked = written.trim_start_matches('\u{feff}');
+    project.write(".gitlab-ci.yml", unmarked.replace("  <<: *a\r\n  <<: *b", "  <<: [*a, *b]"));
     project.commit();
     project.git(&["remote", "add", "origin", project.root.to_str().unwrap()]);
     project.git(&["switch", "--quiet", "--create", "topic"]);

@@ -112,7 +112,7 @@ fn tests_use_assertj_where_the_project_does() {
     let test = "package p;\nclass ATest {\n  @org.junit.jupiter.api.Test void it() { org.assertj.core.api.Assertions.assertThat(new A()).isNotNull(); }\n}\n";
     follows_style(
         test,
-        "org.junit.jupiter:junit-jupiter:5.10.3 org.assertj:assertj-core:3.25.3",
+        "org.junit.jupiter:junit-jupiter:6.1.3 org.assertj:assertj-core:3.27.7",
         &["assertThatThrownBy(", ".isSameAs(a);"],
     );
 }

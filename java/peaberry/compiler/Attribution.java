@@ -127,10 +127,8 @@ final class Attribution {
   private boolean isOfObject(ExecutableElement method, TypeElement face) {
     TypeElement object = elements.getTypeElement("java.lang.Object");
     return ElementFilter.methodsIn(object.getEnclosedElements()).stream()
-        .anyMatch(
-            own ->
-                own.getModifiers().contains(Modifier.PUBLIC)
-                    && elements.overrides(method, own, face));
+        .anyMatch(own ->
+            own.getModifiers().contains(Modifier.PUBLIC) && elements.overrides(method, own, face));
   }
 
   private void addInherited(int node, TypeElement type) {

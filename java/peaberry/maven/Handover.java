@@ -97,10 +97,9 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
     project
         .getManagedVersionMap()
         .values()
-        .forEach(
-            artifact ->
-                managed.put(
-                    artifact.getGroupId() + ":" + artifact.getArtifactId(), artifact.getVersion()));
+        .forEach(artifact ->
+            managed.put(
+                artifact.getGroupId() + ":" + artifact.getArtifactId(), artifact.getVersion()));
 
     return object(
         "name",
@@ -220,6 +219,7 @@ public final class Handover extends AbstractMavenLifecycleParticipant {
         "name", element.getName(), "value", plain ? value.toString() : null, "children", children);
   }
 
+  @SuppressWarnings("deprecation") // Maven 3.8 and 3.9 have no `getPath`.
   private Object resolve(MavenSession session, MavenProject project, List<String> coordinates) {
     CollectRequest wanted = new CollectRequest();
     wanted.setRepositories(RepositoryUtils.toRepos(project.getRemoteArtifactRepositories()));

@@ -61,11 +61,10 @@ final class Settings extends Cell {
     // A temporary file has a new number each time, as the folder that Tomcat names here does.
     Map<Object, Object> steady = new HashMap<>(entries);
     String temporary = String.valueOf(entries.get("java.io.tmpdir"));
-    steady.replaceAll(
-        (key, value) ->
-            value instanceof String && ((String) value).startsWith(temporary)
-                ? ((String) value).substring(temporary.length()).replaceAll("[0-9]{10,}", "")
-                : value);
+    steady.replaceAll((key, value) ->
+        value instanceof String && ((String) value).startsWith(temporary)
+            ? ((String) value).substring(temporary.length()).replaceAll("[0-9]{10,}", "")
+            : value);
     return Arrays.hashCode(new Object[] {steady, zone.getID(), locale, display, format});
   }
 

@@ -31,15 +31,10 @@ public final class Selection {
     for (int left = settings.integer(); left > 0; left--) {
       addNames(settings.list(), true);
       addNames(settings.list(), false);
-      boolean categories = settings.flag();
-      List<String> included = settings.list();
-      List<String> excluded = settings.list();
-      if (!included.isEmpty()) {
-        addTags(TagFilter.includeTags(included), categories);
-      }
-      if (!excluded.isEmpty()) {
-        addTags(TagFilter.excludeTags(excluded), categories);
-      }
+      String kind = settings.text();
+      List<String> spared = settings.list();
+      addTags(settings.list(), true, kind, spared);
+      addTags(settings.list(), false, kind, spared);
     }
   }
 
@@ -50,8 +45,24 @@ public final class Selection {
     }
   }
 
-  private void addTags(PostDiscoveryFilter filter, boolean categories) {
-    filters.add(test -> filter.apply(categories ? withSupertypes(test) : test).included());
+  private void addTags(List<String> tags, boolean wanted, String kind, List<String> spared) {
+    if (tags.isEmpty()) {
+      return;
+    }
+    if (kind.equals("CategoryNames")) {
+      filters.add(
+          test -> !engine(test).equals("junit-vintage") || wanted == Categories.hasAny(test, tags));
+      return;
+    }
+    PostDiscoveryFilter filter = wanted ? TagFilter.includeTags(tags) : TagFilter.excludeTags(tags);
+    boolean categories = kind.equals("Categories");
+    filters.add(test ->
+        spared.contains(engine(test))
+            || filter.apply(categories ? Categories.withSupertypes(test) : test).included());
+  }
+
+  private static String engine(TestDescriptor test) {
+    return test.getUniqueId().getEngineId().orElse("");
   }
 
   /** A test also goes by the names of the classes and suites around it. */
@@ -68,23 +79,6 @@ public final class Selection {
       }
     }
     return names;
-  }
-
-  private static TestDescriptor withSupertypes(TestDescriptor test) {
-    Set<String> tags = new HashSet<>();
-    test.getTags().forEach(tag -> addSupertypes(load(tag.getName()), tags));
-    return new Described(test.getUniqueId(), null, tags);
-  }
-
-  private static void addSupertypes(Class<?> type, Set<String> names) {
-    if (type != null) {
-      names.add(type.getName());
-      names.add(type.getSimpleName());
-      addSupertypes(type.getSuperclass(), names);
-      for (Class<?> face : type.getInterfaces()) {
-        addSupertypes(face, names);
-      }
-    }
   }
 
   /** The class, not initialised, or null where it cannot be loaded. */

@@ -67,22 +67,20 @@ final class Share implements IAlterSuiteListener, IMethodInterceptor {
       List<Class<?>> chosen = new ArrayList<>();
       listed
           .values()
-          .forEach(
-              classes ->
-                  classes.stream()
-                      .filter(this::isSelected)
-                      .forEach(it -> chosen.add(it.getSupportClass())));
+          .forEach(classes ->
+              classes.stream()
+                  .filter(this::isSelected)
+                  .forEach(it -> chosen.add(it.getSupportClass())));
       boolean needsAll = chosen.stream().anyMatch(type -> TRAITS.get(type).dependsOnOthers);
       Set<Class<?>> served = new HashSet<>();
       chosen.forEach(type -> served.addAll(TRAITS.get(type).servingTypes));
-      listed.forEach(
-          (test, classes) -> {
-            classes.removeIf(
-                it -> !needsAll && !isSelected(it) && (chosen.isEmpty() || !serves(it, served)));
-            test.setParallel(XmlSuite.ParallelMode.NONE);
-            test.setXmlPackages(new ArrayList<>());
-            test.setXmlClasses(classes);
-          });
+      listed.forEach((test, classes) -> {
+        classes.removeIf(
+            it -> !needsAll && !isSelected(it) && (chosen.isEmpty() || !serves(it, served)));
+        test.setParallel(XmlSuite.ParallelMode.NONE);
+        test.setXmlPackages(new ArrayList<>());
+        test.setXmlClasses(classes);
+      });
       suite.setXmlPackages(new ArrayList<>());
       alter(suite.getChildSuites());
     }
@@ -114,10 +112,9 @@ final class Share implements IAlterSuiteListener, IMethodInterceptor {
   @Override
   public List<IMethodInstance> intercept(List<IMethodInstance> methods, ITestContext context) {
     List<IMethodInstance> kept = new ArrayList<>(methods);
-    kept.removeIf(
-        it ->
-            servants.contains(it.getMethod().getTestClass().getRealClass())
-                || !selection.admits(reporter.describe(it.getMethod())));
+    kept.removeIf(it ->
+        servants.contains(it.getMethod().getTestClass().getRealClass())
+            || !selection.admits(reporter.describe(it.getMethod())));
     return kept;
   }
 

@@ -12,7 +12,7 @@ use crate::project::frameworks::{self, Runs};
 use crate::project::libraries::Fetch;
 use crate::project::test_jvm::is_coverage_agent;
 use crate::project::{
-    Filter, ModuleRoot, Platform, SourceSet, TestClasses, TestJvm, TestNg, files_below,
+    Filter, ModuleRoot, Platform, SourceSet, Tags, TestClasses, TestJvm, TestNg, files_below,
 };
 
 /// Gradle's own default, which the task does not show.
@@ -53,7 +53,7 @@ pub fn test_jvm(task: &TestTask, class_path: &[PathBuf], fetch: Fetch) -> Result
         excluded_names: patterns(&task.excluded_names),
         included_tags: task.included_tags.clone(),
         excluded_tags: task.excluded_tags.clone(),
-        are_categories: matches!(task.framework, Framework::Junit),
+        ..Filter::default()
     };
     let mut platform = Platform::default();
     let runs = match &task.framework {
@@ -62,7 +62,10 @@ pub fn test_jvm(task: &TestTask, class_path: &[PathBuf], fetch: Fetch) -> Result
             platform.excluded_engines = excluded_engines.clone();
             Runs::Platform
         }
-        Framework::Junit => Runs::Junit4,
+        Framework::Junit => {
+            filter.tags = Tags::Categories;
+            Runs::Junit4
+        }
         Framework::TestNg { suite_files, listeners } => {
             platform.testng = Some(TestNg {
                 suite_files: suite_files.clone(),

@@ -3,6 +3,7 @@
 mod compiler;
 mod model;
 mod patterns;
+mod providers;
 mod session;
 mod surefire;
 

@@ -77,6 +77,12 @@ impl Described {
     }
 }
 
+impl Execution {
+    pub fn is_at_least(&self, major_and_minor: [u32; 2]) -> bool {
+        self.version.split(['.', '-']).map_while(|it| it.parse::<u32>().ok()).ge(major_and_minor)
+    }
+}
+
 impl Setting {
     pub fn child(&self, name: &str) -> Option<&Setting> {
         self.children.iter().find(|child| child.name == name)

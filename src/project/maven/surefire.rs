@@ -7,14 +7,14 @@ use anyhow::Result;
 use regex::{Captures, Regex};
 
 use super::model::{Described, Execution, Setting};
-use super::patterns::{self, category_expression};
+use super::{patterns, providers};
 use crate::fault::project_fault;
 use crate::jvm::Jdk;
-use crate::project::frameworks::{self, Runs};
+use crate::project::frameworks;
 use crate::project::libraries::Fetch;
 use crate::project::test_classes::ant_pattern;
 use crate::project::test_jvm::is_coverage_agent;
-use crate::project::{Filter, ModuleRoot, Platform, TestJvm, TestNg};
+use crate::project::{ModuleRoot, TestJvm};
 
 pub fn test_jvms(module: &Described, fetch: Fetch) -> Result<Vec<TestJvm>> {
     let is_skipped = |it: &&Execution| {
@@ -54,7 +54,7 @@ fn test_jvm(module: &Described, execution: &Execution, fetch: Fetch) -> Result<O
     if !engines.is_empty() {
         frameworks::add_missing(&mut class_path, fetch(&engines)?);
     }
-    let runs = provider(execution, &class_path);
+    let (runs, platform) = providers::platform(module, execution, &class_path, by_name)?;
     // With no fork, tests run in Maven's own JVM, which takes no flags.
     let forks =
         settings.text("forkCount") != Some("0") && settings.text("forkMode") != Some("never");
@@ -72,10 +72,7 @@ fn test_jvm(module: &Described, execution: &Execution, fetch: Fetch) -> Result<O
         class_path,
         // Surefire has this setting since 3.0, and in 2.21 began to use the module path regardless.
         module_root: module_root(main, tests).filter(|_| {
-            forks
-                && settings.flag("useModulePath").unwrap_or(
-                    execution.version.starts_with("2.2") && !execution.version.starts_with("2.20"),
-                )
+            forks && settings.flag("useModulePath").unwrap_or(execution.is_at_least([2, 21]))
         }),
         flags,
         properties: system_properties(module, settings)?,
@@ -88,28 +85,10 @@ fn test_jvm(module: &Described, execution: &Execution, fetch: Fetch) -> Result<O
             && (settings.flag("reuseForks") == Some(false)
                 || matches!(settings.text("forkMode"), Some("always" | "pertest"))),
         tolerates_failures: settings.flag("testFailureIgnore") == Some(true),
-        platform: platform(module, settings, runs, by_name)?,
+        platform,
     };
     frameworks::complete(&mut jvm, runs, fetch)?;
     Ok(Some(jvm))
-}
-
-/// Surefire takes the provider that the POM names, or else the first that fits the class path.
-fn provider(execution: &Execution, class_path: &[PathBuf]) -> Runs {
-    let names = |provider: &str| {
-        execution.dependencies.iter().any(|it| it.contains(&format!(":surefire-{provider}")))
-    };
-    let has_suites = !execution.configuration.list("suiteXmlFiles").is_empty();
-    match (names("junit-platform"), names("testng"), names("junit4") || names("junit3")) {
-        (false, false, false) => match frameworks::first_on(class_path) {
-            Runs::TestNg if !has_suites => Runs::TestNgAndJunit4,
-            runs => runs,
-        },
-        (true, false, false) => Runs::Platform,
-        (false, true, false) => Runs::TestNg,
-        (false, false, true) => Runs::Junit4,
-        _ => Runs::Everything,
-    }
 }
 
 fn module_root(main: PathBuf, tests: PathBuf) -> Option<ModuleRoot> {
@@ -119,56 +98,6 @@ fn module_root(main: PathBuf, tests: PathBuf) -> Option<ModuleRoot> {
     } else {
         is_module(&main).then_some(ModuleRoot { classes: main, patch: Some(tests) })
     }
-}
-
-fn platform(
-    module: &Described,
-    settings: &Setting,
-    runs: Runs,
-    mut filter: Filter,
-) -> Result<Platform> {
-    let property =
-        |name: &str| settings.map("properties").find(|it| it.0 == name).unwrap_or_default().1;
-    let (included, excluded) = (settings.list("groups"), settings.list("excludedGroups"));
-    let mut testng = TestNg {
-        suite_files: settings
-            .list("suiteXmlFiles")
-            .iter()
-            .map(|it| module.directory.join(it))
-            .collect(),
-        listeners: property("listener")
-            .split(',')
-            .map(str::trim)
-            .filter(|it| !it.is_empty())
-            .map(str::to_owned)
-            .collect(),
-        ..TestNg::default()
-    };
-    match runs {
-        Runs::TestNg | Runs::TestNgAndJunit4 => {
-            (testng.included_groups, testng.excluded_groups) = (included, excluded)
-        }
-        Runs::Junit4 => {
-            let expressions =
-                |groups: Vec<String>| groups.iter().map(|it| category_expression(it)).collect();
-            (filter.included_tags, filter.excluded_tags) =
-                (expressions(included), expressions(excluded));
-            filter.are_categories = true;
-        }
-        Runs::Platform | Runs::Everything => {
-            (filter.included_tags, filter.excluded_tags) = (included, excluded)
-        }
-    }
-    // Naming tests turns the suite files off.
-    testng.suite_files.retain(|_| settings.text("test").is_none());
-    Ok(Platform {
-        parameters: properties(property("configurationParameters").as_bytes())?,
-        filters: vec![filter],
-        included_engines: settings.list("includeJUnit5Engines"),
-        excluded_engines: settings.list("excludeJUnit5Engines"),
-        testng: Some(testng),
-        ..Platform::default()
-    })
 }
 
 fn libraries(module: &Described, settings: &Setting) -> Result<Vec<PathBuf>> {
@@ -228,7 +157,7 @@ fn system_properties(module: &Described, settings: &Setting) -> Result<BTreeMap<
     Ok(all.into_iter().map(|(key, value)| (key, first_fork(&value))).collect())
 }
 
-fn properties(bytes: &[u8]) -> Result<BTreeMap<String, String>> {
+pub fn properties(bytes: &[u8]) -> Result<BTreeMap<String, String>> {
     let read = java_properties::read(bytes).map_err(|error| {
         project_fault!("cannot read properties in Surefire's configuration: {error}")
     })?;
