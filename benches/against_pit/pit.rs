@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::measure::is_gradle;
 
-pub const VERSION: &str = "1.31.0";
+pub const VERSION: &str = "1.30.2";
 const JUNIT5: &str = "1.2.3";
 const TUNING: &str = "-XX:TieredStopAtLevel=1,-XX:+UseSerialGC";
 
