@@ -79,6 +79,8 @@ impl<'a> Launch<'a> {
                 "-XX:-DontCompileHugeMethods",
                 "-XX:ReservedCodeCacheSize=240m",
                 "-XX:-OmitStackTraceInFastThrow",
+                // One collection then gives back all that a runaway took.
+                "-XX:-ShrinkHeapInSteps",
                 Helper::WORKER_EXPORT,
             ]
             .map(str::to_owned),

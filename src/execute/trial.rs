@@ -191,6 +191,13 @@ pub enum Trouble {
     Died(Death),
 }
 
+impl Trouble {
+    /// The worker ends such a loop, and lives on.
+    pub fn is_endless_loop(&self) -> bool {
+        matches!(self, Self::Runaway | Self::Overrun)
+    }
+}
+
 #[derive(Debug)]
 pub struct Incident {
     pub step: usize,

@@ -206,9 +206,7 @@ impl Judge<'_, '_> {
                 }
             }
             // A count needs no second look, unless another worker could have caused it.
-            if matches!(detection.trouble, Trouble::Runaway | Trouble::Overrun)
-                && !judge.station.floor.can_collide()
-            {
+            if detection.trouble.is_endless_loop() && !judge.station.floor.can_collide() {
                 return Ok(Some(detection));
             }
             let (_, again) = judge.run(
@@ -217,10 +215,7 @@ impl Judge<'_, '_> {
             )?;
             let repeated = again.into_iter().find(|it| {
                 it.unit == detection.unit
-                    && matches!(
-                        it.trouble,
-                        Trouble::Failed(_) | Trouble::Runaway | Trouble::Overrun
-                    )
+                    && (matches!(it.trouble, Trouble::Failed(_)) || it.trouble.is_endless_loop())
             });
             if repeated.is_none() && (ran_by_itself || judge.station.has_sole_turn()) {
                 judge.investigate(unit)?;

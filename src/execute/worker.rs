@@ -20,7 +20,7 @@ use crate::workspace::Sandbox;
 /// For starting, and for tidying up after a trial. Neither counts against a mutant.
 const HOUSEKEEPING: Duration = Duration::from_secs(120);
 
-/// Time for a test to unwind once its loop budget has run out, before its JVM is given up.
+/// Time for a test to unwind once its loops have been stopped, before its JVM is given up.
 const UNWINDING: Duration = Duration::from_secs(2);
 
 /// More time for a suspect that is still computing: its loop budget is cheaper than a new JVM.
@@ -150,7 +150,7 @@ impl Worker {
             }
             ran.wrote_files = order.probing && sandbox.was_written();
             // Once a test has run away, those after it fail for that reason alone.
-            let ran_away = trial.incidents.iter().any(|it| matches!(it.trouble, Trouble::Runaway));
+            let ran_away = trial.incidents.iter().any(|it| it.trouble.is_endless_loop());
             if !ran_away {
                 let failures =
                     ran.mishaps.iter().filter(|it| !it.aborted && !excused.contains(&it.id));
@@ -263,6 +263,7 @@ impl Worker {
                     }
                     continue;
                 }
+                Ok(Event::Runaway) if ran_away => continue,
                 Ok(Event::Runaway) => Trouble::Runaway,
                 Ok(_) => anyhow::bail!("a test JVM answered out of turn"),
                 Err(_) if ran_away => return Ok(None),
@@ -272,12 +273,13 @@ impl Worker {
                     continue;
                 }
                 Err(Silence::TimedOut) if is_looping && is_computing(&self.process) => {
+                    self.process.send(&Request::default().word("stop"));
                     Trouble::Overrun
                 }
                 Err(Silence::TimedOut) => Trouble::Hung,
                 Err(silence) => Trouble::Died(self.process.autopsy(silence)),
             };
-            ran_away = matches!(trouble, Trouble::Runaway);
+            ran_away = trouble.is_endless_loop();
             trial.incidents.push(Incident { step: index, unit: unit.clone(), trouble });
             if !ran_away {
                 return Ok(None);

@@ -180,6 +180,17 @@ fn a_slow_loop_that_repeats_its_state_ends_before_its_time_is_up() {
 }
 
 #[test]
+fn a_slow_loop_that_runs_out_of_time_costs_no_jvm() {
+    let main = "static int count(int n) { int turns = 0; byte[] work = new byte[1 << 20];
+        for (int i = 0; i != n; i = i + 1) { Arrays.fill(work, (byte) turns++); }
+        return turns; }";
+    let project = Project::of(main, "@Test void counts() { assertEquals(2, A.count(2)); }");
+    let ended = project.expect(0, &["run", "--operators", "math", "--timings"]);
+    assert_says(&ended.out, &["1 timed out", "mutants that ran out of time"]);
+    assert!(!ended.out.contains("replaced workers"), "{}", ended.out);
+}
+
+#[test]
 fn a_loop_that_only_seems_to_repeat_is_no_timeout() {
     let main = "static long now() { return System.nanoTime(); }
 static void spin(long end, int n) { end += (n - 1) * 20_000_000L; while (now() < end) { } }

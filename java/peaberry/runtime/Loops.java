@@ -2,6 +2,7 @@ package peaberry.runtime;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -12,6 +13,11 @@ public final class Loops {
 
   private static final int STATES_PER_WATCH = 300;
   private static final int PAUSE_FACTOR = 30;
+
+  /** A test that loops more than usual looks for an order to stop, no more often than this. */
+  private static final long POLL_ITERATIONS = 128;
+
+  private static final long POLL_NANOS = 50_000_000;
 
   static long left = Long.MAX_VALUE;
 
@@ -24,6 +30,8 @@ public final class Loops {
   private static int statesLeft;
   private static Function<Object[], Long> stateOf;
   private static Consumer<String> listener;
+  private static BooleanSupplier isOutOfTime = () -> false;
+  private static long polledAt = System.nanoTime();
   private static boolean isExcessive;
   private static volatile boolean ranAway;
 
@@ -40,6 +48,11 @@ public final class Loops {
     restart();
   }
 
+  /** Ending a slow loop from within spares the JVM, and all that it has loaded. */
+  public static void stopWhen(BooleanSupplier outOfTime) {
+    isOutOfTime = outOfTime;
+  }
+
   /** Refills the budget and returns how much was used. After a runaway it stays empty. */
   public static long restart() {
     long used = budget - left;
@@ -51,14 +64,31 @@ public final class Loops {
 
   private static void planWatch(long from) {
     watchFrom = from;
-    alarm = Math.max(budget - from, 0);
     statesLeft = STATES_PER_WATCH;
+    setAlarm();
+  }
+
+  private static void setAlarm() {
+    alarm = Math.max(budget - watchFrom, isExcessive ? Math.max(left - POLL_ITERATIONS, 0) : 0);
+  }
+
+  private static boolean poll() {
+    long now = System.nanoTime();
+    if (now - polledAt < POLL_NANOS) {
+      return false;
+    }
+    polledAt = now;
+    return isOutOfTime.getAsBoolean();
   }
 
   /** Whether the loop is to show its state. */
   static boolean alarmed() {
-    if (left < 0) {
+    if (left < 0 || isExcessive && poll()) {
       runAway();
+    }
+    if (budget - left <= watchFrom) {
+      setAlarm();
+      return false;
     }
     if (!isExcessive && Switch.ran()) {
       isExcessive = true;

@@ -45,6 +45,15 @@ public final class Channel {
     return new Request(words);
   }
 
+  /** Whether a request is waiting. No other thread may be receiving. */
+  public boolean hasRequest() {
+    try {
+      return requests.available() > 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Sends one line of JSON. */
   public synchronized void send(Object message) {
     try {

@@ -16,6 +16,7 @@ import peaberry.runtime.Probe;
 import peaberry.runtime.Switch;
 import peaberry.runtime.Trace;
 import peaberry.state.Contexts;
+import peaberry.state.Heap;
 import peaberry.state.Leftovers;
 import peaberry.state.LoopState;
 import peaberry.state.Snapshot;
@@ -41,6 +42,7 @@ public final class Worker {
   private final Set<String> predictableClasses;
   private final Leftovers leftovers = new Leftovers();
   private final Threads threads = new Threads();
+  private final Heap heap = new Heap();
 
   private ClassLoader warmLoader;
   private Launcher warmLauncher;
@@ -49,6 +51,7 @@ public final class Worker {
   private boolean fresh;
   private boolean probing;
   private boolean spoiled;
+  private boolean runsTests;
 
   private Worker(Channel channel, Request settings) throws ReflectiveOperationException {
     this.channel = channel;
@@ -59,6 +62,7 @@ public final class Worker {
     predictableClasses = new HashSet<>(settings.list());
     Probe.define(settings.text(), settings.text());
     Footprint.define(settings.integer());
+    Loops.stopWhen(this::isAskedToStop);
   }
 
   public static void main(String[] arguments) {
@@ -146,6 +150,7 @@ public final class Worker {
     Probe.record(false);
     Initialisers.listen(snapshot);
     boolean restored = snapshot.restore();
+    heap.trim();
     channel.send(
         object(
             "ended",
@@ -181,13 +186,22 @@ public final class Worker {
           Rehearsal rehearsal = new Rehearsal(snapshot, fresh, this::isProjectClass);
           channel.send(rehearsal.play(request));
           spoiled |= rehearsal.spoiled;
-        } else {
+        } else if (!verb.equals("stop")) {
           return;
         }
       }
     } catch (java.io.IOException | ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** While tests run, the only request that can come is {@code stop}. */
+  private synchronized boolean isAskedToStop() {
+    return runsTests && channel.hasRequest();
+  }
+
+  private synchronized void setRunsTests(boolean value) {
+    runsTests = value;
   }
 
   /** Shows the result of a script's last instruction, and then what became of its other values. */
@@ -238,6 +252,7 @@ public final class Worker {
             probing,
             this::state,
             thrown -> wantsDetails ? Failures.describe(thrown, this::isProjectClass) : List.of());
+    setRunsTests(true);
     try {
       Player player = new Player(request);
       if (player.length() > 0) {
@@ -248,6 +263,7 @@ public final class Worker {
     } catch (Throwable thrown) {
       recorder.escaped(thrown);
     }
+    setRunsTests(false);
     Observer$.listen(null, -1);
     Trace.listen(null);
     recorder.closeSpan();
