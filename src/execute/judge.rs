@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::{Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -90,26 +90,41 @@ impl<'p> Judge<'_, 'p> {
     }
 
     pub fn arm_anyway(&self, case: &mut Case, index: usize, placement: Placement) -> Result<bool> {
+        match placement {
+            Placement::Woven { site, point, .. } => {
+                case.armed = Armed::Switch { site, point };
+                Ok(true)
+            }
+            Placement::Alone { .. } => self.arm_with_edit(case, index),
+        }
+    }
+
+    fn arm_with_edit(&self, case: &mut Case, index: usize) -> Result<bool> {
         let Context { project, mutants, compilers, scratch, progress, .. } = *self.context;
         let mutant = &mutants.all[index];
-        case.armed = match placement {
-            Placement::Woven { site, point, .. } => Armed::Switch { site, point },
-            Placement::Alone { .. } => {
-                let folder = case.classes.insert(scratch.folder()?).path();
-                let errors =
-                    compile_alone(project, compilers, &mutants.files[mutant.file], mutant, folder)?;
-                if !errors.is_empty() {
-                    progress.warn(&format!(
-                        "mutant {} does not compile:\n{}",
-                        mutant.id,
-                        Diagnostic::summary(&errors)
-                    ));
-                    return Ok(false);
-                }
-                Armed::Classes(folder.to_owned())
-            }
+        let folder = case.classes.insert(scratch.folder()?).path();
+        let errors =
+            compile_alone(project, compilers, &mutants.files[mutant.file], mutant, folder)?;
+        if errors.is_empty() {
+            case.armed = Armed::Classes(folder.to_owned());
+        } else {
+            let summary = Diagnostic::summary(&errors);
+            progress.warn(&format!("mutant {} does not compile:\n{summary}", mutant.id));
+        }
+        Ok(errors.is_empty())
+    }
+
+    /// A long test runs much faster on the real edit, whose loops are not counted. So that nobody
+    /// waits out an endless one, the mutant has to have passed some quick test first.
+    fn suits_real_edit(&self, case: &Case) -> bool {
+        let (plan, is_long) = (&case.plan, |it: &UnitId| self.suite.units[*it].is_long);
+        let has_passed = |it: &UnitId| {
+            !is_long(it) && plan.suits_warm_worker(self.suite.class_of(*it), &self.knowledge())
         };
-        Ok(true)
+        !plan.needs_fresh_state
+            && case.detections.is_empty()
+            && plan.suspects.iter().any(is_long)
+            && plan.suspects.iter().any(has_passed)
     }
 
     /// The part of judging that needs nothing but a warm worker.
@@ -128,13 +143,21 @@ impl<'p> Judge<'_, 'p> {
             Doubt::Contexts(classes) => self.leaves_no_trace(case, Place::NewContexts, &classes)?,
             Doubt::FreshState => false,
         };
+        let mut at_most = Duration::MAX;
         if !is_settled && !self.is_done(case) {
+            let started = Instant::now();
+            let is_unwoven = self.suits_real_edit(case) && self.arm_with_edit(case, index)?;
             self.try_fresh(case, mutant.file)?;
+            if is_unwoven {
+                // The usual times are those of woven code.
+                at_most = started.elapsed();
+            }
         }
         let killers: Vec<_> = case.detections.iter().map(|it| it.unit).collect();
         let needed = if self.is_done(case) { &killers } else { &case.plan.suspects };
         progress.cannot_spare(
-            self.suite.usual(needed.iter().copied()) / self.context.settings.jobs as u32,
+            self.suite.usual(needed.iter().copied()).min(at_most)
+                / self.context.settings.jobs as u32,
         );
         case.detections.iter().for_each(|it| self.knowledge().credit(case.member, it.unit));
         if let (Some(Detection { trouble: Trouble::Died(death), .. }), true) =

@@ -76,7 +76,7 @@ impl<'a> Recall<'a> {
             is_of_all_tests: footprint.left_warm_worker,
             basis: String::new(),
         };
-        // A class that is compiled by itself has no hooks, and any code may come to use its constants.
+        // Any code may come to use the constants of a class that is compiled by itself.
         if !footprint.has_gaps && matches!(placement, Placement::Woven { .. }) {
             let classes = judges(judge, case, &judgement).unwrap_or_default();
             let is_usual =

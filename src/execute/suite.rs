@@ -18,6 +18,9 @@ const HEAVY_WORK: u64 = 200_000_000;
 /// Beside such a test, asking the JUnit Platform for one costs nothing.
 pub const SLOW_TEST: Duration = Duration::from_millis(200);
 
+/// Warming is measured once, while the other workers are idle, and may take longer beside them.
+const WARMING_MARGIN: u32 = 2;
+
 /// Watching costs time, so it starts only where a test loops more than it usually does.
 const UNWATCHED_LOOPS: u64 = 5_000;
 
@@ -291,10 +294,10 @@ impl Suite {
             script: Default::default(),
             unwatched_loops: UNWATCHED_LOOPS + 2 * loops,
             loop_limit: LOOP_FLOOR.max(loops.saturating_mul(LOOP_FACTOR)).min(i64::MAX as u64),
-            time_limit: time_limit + warming,
+            time_limit: time_limit + WARMING_MARGIN * warming,
             suspicion: 10 * self.usual(units.iter().copied())
                 + Duration::from_secs(1)
-                + warming.max(loading),
+                + WARMING_MARGIN * warming.max(loading),
         }
     }
 }

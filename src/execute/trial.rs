@@ -242,7 +242,7 @@ pub struct Footprint {
     pub entered: HashSet<MemberId>,
     /// What static initialisers ran lasts, and later trials in that JVM depend on it too.
     pub lasting: HashSet<MemberId>,
-    /// A JVM was lost before it could tell.
+    /// A JVM was lost before it could tell, or some classes had no hooks.
     pub has_gaps: bool,
     pub left_warm_worker: bool,
 }
@@ -253,7 +253,7 @@ impl Footprint {
             self.entered.extend(entered);
             self.lasting.extend(lasting);
         }
-        self.has_gaps |= trial.is_cut_short;
+        self.has_gaps |= trial.is_cut_short || matches!(order.armed, Armed::Classes(_));
         self.left_warm_worker |= order.place != Place::Warm;
     }
 }
