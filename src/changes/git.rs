@@ -38,7 +38,11 @@ fn line(output: Vec<u8>) -> String {
 
 /// Where a folder lies in its repository, with a closing slash. It needs no git.
 pub fn folder_in_repository(folder: &Path) -> String {
-    folder_within(folder.ancestors().find(|it| it.join(".git").exists()).unwrap_or(folder), folder)
+    folder_within(repository_around(folder).unwrap_or(folder), folder)
+}
+
+pub fn repository_around(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|it| it.join(".git").exists())
 }
 
 pub fn folder_within(top: &Path, folder: &Path) -> String {

@@ -13,7 +13,7 @@ use crate::mutant::{Mutant, Mutants};
 use crate::project::OTHER_LANGUAGES;
 use git::{Difference, Repository};
 
-pub use git::{folder_in_repository, folder_within, head_commit, tracked_files};
+pub use git::{folder_in_repository, folder_within, head_commit, repository_around, tracked_files};
 pub use tests::{ChangedTests, Touched};
 
 pub struct Changes {

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::{ChangedFile, Changes, Lines, is_source};
 use crate::project::{Module, Project, SourceSet};
-use crate::syntax::{Compilers, Contents, Input, Job, Kind, Node, Role, Tree};
+use crate::syntax::{Compilers, Contents, Input, Job, Kind, Node, Role, Tree, outermost};
 use crate::workspace::Scratch;
 
 /// A part of the tests' code that is not as it was.
@@ -188,13 +188,9 @@ fn members(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
     })
 }
 
-fn outermost(class: &str) -> String {
-    class.split('$').next().unwrap_or_default().to_owned()
-}
-
 fn place(member: Node) -> Touched {
     let method = (member.kind() == Kind::Method).then(|| member.method_name().to_owned());
-    Touched { class: outermost(member.class_name()), method }
+    Touched { class: outermost(member.class_name()).to_owned(), method }
 }
 
 fn touched(tree: &Tree, lines: &Lines) -> BTreeSet<Touched> {
@@ -203,6 +199,7 @@ fn touched(tree: &Tree, lines: &Lines) -> BTreeSet<Touched> {
     let is_header = |it: &Node| it.parent().kind() == Kind::Class && it.role() != Role::Members;
     let headers =
         tree.nodes().filter(is_header).filter(meets).filter_map(|it| it.parent().symbol());
-    let classes = headers.map(|it| Touched { class: outermost(&it.class), method: None });
+    let classes =
+        headers.map(|it| Touched { class: outermost(&it.class).to_owned(), method: None });
     members(tree).filter(meets).map(place).chain(classes).collect()
 }

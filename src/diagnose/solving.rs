@@ -12,7 +12,7 @@ use crate::jvm::{SolverCommand, SolverProcess};
 use crate::mutant::Mutant;
 use crate::parallel::{Queue, on_threads};
 use crate::solve::{self, Derived, Goal, Oracle, Program, Proof, Prover, Site};
-use crate::syntax::{Contents, Job, Node, Tree};
+use crate::syntax::{Contents, Job, Node, Tree, outermost};
 use crate::weave::is_weavable;
 
 /// Neighbours share their loops' invariants, but one hard method must not keep the other threads waiting.
@@ -43,9 +43,8 @@ pub fn neighbours(context: &Context) -> Result<Vec<Tree>> {
     let mut trees: Vec<Tree> = Vec::new();
     let mut seen: HashSet<_> =
         context.mutants.files.iter().map(|it| &it.tree.source.path).collect();
-    let file_name = |node: Node| {
-        Some(format!("{}.java", node.symbol()?.class.rsplit('.').next()?.split('$').next()?))
-    };
+    let file_name =
+        |node: Node| Some(format!("{}.java", outermost(node.symbol()?.class.rsplit('.').next()?)));
     let mut wanted: HashSet<_> =
         context.mutants.files.iter().flat_map(|it| it.tree.nodes()).filter_map(file_name).collect();
     while !wanted.is_empty() {

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::judge::{Case, Judge};
+use super::case::Case;
+use super::judge::Judge;
 use super::suite::{SLOW_TEST, UnitId};
 use super::trial::{Armed, Order, Place, Trial};
 

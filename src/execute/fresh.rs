@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::judge::{Case, Detection, Judge};
+use super::case::Case;
+use super::judge::{Detection, Judge};
 use super::suite::{SLOW_TEST, Unit, UnitId};
 use super::trial::{Armed, Order, Place, Trouble};
 

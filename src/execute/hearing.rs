@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::judge::{Case, Doubt, Judge};
+use super::case::{Case, Doubt};
+use super::judge::Judge;
 use super::pool::Turn;
 use super::reuse::Recall;
 use super::trial::Footprint;

@@ -6,6 +6,9 @@ use super::aftermath::Comparisons;
 use super::suite::UnitId;
 use crate::syntax::NodeId;
 
+/// A class runs whole once picking its methods has taken longer than that so many times in a row.
+const DEAR_PICKS: u32 = 4;
+
 /// How a test class has to be run, from the cheapest way to the dearest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Debug)]
 pub enum Standing {
@@ -19,6 +22,7 @@ pub enum Standing {
 #[derive(Default)]
 pub struct Knowledge {
     standings: HashMap<UnitId, Standing>,
+    dear_picks: HashMap<UnitId, u32>,
     /// Classes that fail when another worker runs tests at the same time.
     pub serial: HashSet<UnitId>,
     /// Classes that have passed by themselves in a new JVM.
@@ -42,6 +46,15 @@ impl Knowledge {
 
     pub fn demote(&mut self, class: UnitId, standing: Standing) {
         self.standings.insert(class, standing.max(self.standing(class)));
+    }
+
+    /// Some runners of JUnit 4 take far longer to pick a few methods than to run them all.
+    pub fn note_pick(&mut self, class: UnitId, was_dear: bool) {
+        let count = self.dear_picks.entry(class).or_default();
+        *count = if was_dear { *count + 1 } else { 0 };
+        if *count >= DEAR_PICKS {
+            self.demote(class, Standing::Whole);
+        }
     }
 
     pub fn left_out(&self) -> Vec<String> {

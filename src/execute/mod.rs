@@ -3,6 +3,7 @@
 mod aftermath;
 mod audition;
 mod baseline;
+mod case;
 mod contexts;
 mod engine;
 mod findings;

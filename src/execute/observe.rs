@@ -7,8 +7,9 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Deserialize;
 
+use super::case::Case;
 use super::engine::{Errand, for_each_suite};
-use super::judge::{Case, Judge};
+use super::judge::Judge;
 use super::plan::Plan;
 use super::pool::{Pool, Work};
 use super::suite::UnitId;

@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::case::Case;
 use super::engine::Premises;
-use super::judge::{Case, Judge};
+use super::judge::Judge;
 use super::suite::UnitId;
 use super::trial::{Armed, Mishap, Order, Place, Ran, Trouble};
 use super::{Context, LeftOut};

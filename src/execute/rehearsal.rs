@@ -9,8 +9,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Context;
+use super::case::Case;
 use super::engine::{Errand, for_each_suite};
-use super::judge::{Case, Judge};
+use super::judge::Judge;
 use super::pool::{Pool, Work};
 use super::trial::{Armed, Place};
 use crate::jvm::Request;

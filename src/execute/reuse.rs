@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::judge::{Case, Judge};
+use super::case::Case;
+use super::judge::Judge;
 use super::pool::Pool;
 use super::suite::UnitId;
 use super::trial::Footprint;

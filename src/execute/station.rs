@@ -279,7 +279,8 @@ impl<'a> Station<'a> {
             })
             .or(waiting);
         trial.files = self.reset_files()?;
-        floor.progress.spent(order.kind_of_work(&trial, is_new), started.elapsed());
+        trial.took = started.elapsed();
+        floor.progress.spent(order.kind_of_work(&trial, is_new), trial.took);
         if !trial.passed() && matches!(order.armed, Armed::Nothing) {
             self.sandbox.ensure_room()?;
         }

@@ -218,6 +218,8 @@ pub struct Trial {
     pub networked: bool,
     /// The JVM was lost during a step.
     pub is_cut_short: bool,
+    /// Without the start of its JVM.
+    pub took: Duration,
 }
 
 impl Trial {
@@ -227,6 +229,7 @@ impl Trial {
         self.incidents.extend(later.incidents);
         self.files ^= later.files;
         self.left_mark |= later.left_mark;
+        self.took += later.took;
         self.networked |= later.networked;
         self.is_cut_short |= later.is_cut_short;
     }

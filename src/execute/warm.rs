@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::judge::{Case, Detection, Doubt, Judge};
+use super::case::{Case, Doubt};
+use super::judge::{Detection, Judge};
 use super::knowledge::Standing;
 use super::suite::{SLOW_TEST, Unit, UnitId};
 use super::trial::{Place, Trouble};

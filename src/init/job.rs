@@ -8,6 +8,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::{Change, github, gitlab};
+use crate::changes::repository_around;
 use crate::fault::usage;
 use crate::project::{Build, Project, Tool};
 use crate::system::slashed;
@@ -74,8 +75,7 @@ impl<'a> Job<'a> {
         } else if service == Service::Gitlab && choices.main_branch.is_some() {
             return Err(usage!("--main-branch is for GitHub. GitLab knows its default branch"));
         }
-        let repository = build.root.ancestors().find(|it| it.join(".git").exists());
-        let repository = repository.ok_or_else(|| {
+        let repository = repository_around(&build.root).ok_or_else(|| {
             usage!("{} is in no git repository, so the CI file has no place. Run `git init` in the repository's root, then try again", build.root.display())
         })?;
         let folder = slashed(build.root.strip_prefix(repository)?);

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use crate::execute::Record;
 use crate::report::{replace, table};
+use crate::syntax::outermost;
 use crate::weave::Line;
 
 pub const FILES: [&str; 3] = ["spectra.csv", "matrix.txt", "tests.csv"];
@@ -43,10 +44,6 @@ pub fn save(folder: &Path, lines: &[Line], records: &[Record]) -> Result<()> {
         [test.name.clone(), outcome.into(), test.nanos.to_string(), trace.unwrap_or_default()]
     });
     replace(&outcomes, |out| table::write(out, ["name", "outcome", "runtime", "stacktrace"], rows))
-}
-
-fn outermost(class: &str) -> &str {
-    class.split('$').next().unwrap_or(class)
 }
 
 /// Such as `a.b$Outer$Inner#method(int,java.lang.String[]):12`.

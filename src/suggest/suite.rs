@@ -12,7 +12,7 @@ use super::write::{self, Style, Test, Written};
 use super::{Outcome, Suggestion, Wishes};
 use crate::execute::{Audition, Context};
 use crate::project::{SourceSet, TestJvm};
-use crate::syntax::{Contents, Input, Job};
+use crate::syntax::{Contents, Input, Job, outermost};
 
 #[derive(Clone)]
 struct Entry<'a> {
@@ -152,7 +152,7 @@ impl<'a> Suite<'_, 'a> {
 
     fn entry(&self, Find { witness, kills }: Find<'a>, others: &[Entry]) -> Entry<'a> {
         let node = self.context.mutants.node(&self.context.mutants.all[kills[0]]);
-        let subject = node.class_name().split('$').next().unwrap_or_default();
+        let subject = outermost(node.class_name());
         let package = witness
             .packages(self.api)
             .pop_first()

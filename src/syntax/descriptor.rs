@@ -1,9 +1,14 @@
-//! The JVM's descriptors of methods, with the parameters that javac adds to constructors.
+//! The JVM's names of classes, and its descriptors of methods, with the parameters that javac adds to constructors.
 
 use std::collections::HashSet;
 
 use super::tree::SymbolId;
 use super::{Kind, Node, Role, SymbolKind};
+
+/// The top-level class around the one with this binary name.
+pub fn outermost(class: &str) -> &str {
+    class.split('$').next().unwrap_or(class)
+}
 
 impl<'a> Node<'a> {
     /// The declaration that stands for the method which `method_name` names: the method itself, or

@@ -14,6 +14,7 @@ mod tree;
 mod types;
 
 pub use compiler::{Compilers, Contents, Diagnostic, Input, Job};
+pub use descriptor::outermost;
 pub use kind::{BinaryOp, Kind, Precedence, Role};
 pub use literal::{primitive_literal, simple_name, string_literal};
 pub use scope::Variable;

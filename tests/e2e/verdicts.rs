@@ -191,6 +191,37 @@ fn a_slow_loop_that_runs_out_of_time_costs_no_jvm() {
 }
 
 #[test]
+fn a_runner_that_is_slow_to_pick_methods_has_its_class_run_whole() {
+    let sums: String =
+        (1..=12).map(|n| format!("static int f{n}(int a) {{ return a + {n}; }}\n")).collect();
+    let project = Project::empty();
+    let picks = project.outside("picks");
+    std::fs::create_dir(&picks).unwrap();
+    let tests = (1..=12)
+        .map(|n| format!("@Test public void t{n}() {{ Assert.assertEquals({n}, A.f{n}(0)); }}"));
+    let test = format!(
+        "package p; import org.junit.*; import org.junit.runner.manipulation.*;
+         @org.junit.runner.RunWith(ATest.Slow.class) public class ATest {{ {}
+           public static class Slow extends org.junit.runners.BlockJUnit4ClassRunner {{
+             public Slow(Class<?> type) throws Exception {{ super(type); }}
+             @Override public void filter(Filter filter) throws NoTestsRemainException {{
+               try {{ java.io.File.createTempFile(\"pick\", null, new java.io.File({picks:?})); Thread.sleep(500); }}
+               catch (Exception e) {{ throw new IllegalStateException(e); }}
+               super.filter(filter);
+             }} }} }}",
+        tests.collect::<String>()
+    );
+    project.class("A", &sums).write("src/test/java/p/ATest.java", test);
+    let options = ["--operators", "math", "--jobs", "1", "--allow-write", picks.to_str().unwrap()];
+    let report = project.run(&options);
+    for n in 1..=12 {
+        let killers = &mutant(&report, &format!("a + {n}"), &format!("a - {n}"))["killed_by"];
+        assert_eq!(killers, &json!([format!("p.ATest#t{n}")]));
+    }
+    assert!((1..12).contains(&std::fs::read_dir(&picks).unwrap().count()));
+}
+
+#[test]
 fn a_loop_that_only_seems_to_repeat_is_no_timeout() {
     let main = "static long now() { return System.nanoTime(); }
 static void spin(long end, int n) { end += (n - 1) * 20_000_000L; while (now() < end) { } }

@@ -7,7 +7,7 @@ use crate::script::Member;
 use crate::suggest::api::{Api, Callable};
 use crate::suggest::check::Witness;
 use crate::suggest::draft::Draft;
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, Node, outermost};
 
 /// How far any draft has got with it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,11 +51,10 @@ impl<'a> Target<'a> {
                 statement
             })
         });
-        let outermost = node.class_name().split('$').next().unwrap_or_default();
-        let related = api.classes().filter(|it| {
-            it.name.split('$').next() == Some(outermost)
-                || api.is_subtype(&it.name, node.class_name())
-        });
+        let top = outermost(node.class_name());
+        let related = api
+            .classes()
+            .filter(|it| outermost(&it.name) == top || api.is_subtype(&it.name, node.class_name()));
         let siblings: Vec<_> =
             related.flat_map(|it| &it.members).filter(|it| it.is_free && !it.is_field).collect();
         let method = member.symbol().map(|it| Member::of(node.tree, it));

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::suggest::types::package_of;
+use crate::syntax::outermost;
 
 static CLASS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w.$]+").expect("it is valid"));
 
@@ -25,7 +26,7 @@ impl Imports {
     /// Spells a type that is given with binary names.
     pub fn ty(&mut self, ty: &str) -> String {
         let spell = |found: &Captures| {
-            let top = found[0].split('$').next().unwrap_or_default();
+            let top = outermost(&found[0]);
             let simple = top.rsplit('.').next().unwrap_or_default();
             let is_taken =
                 self.classes.entry(simple.to_owned()).or_insert_with(|| top.to_owned()) != top;
