@@ -38,8 +38,7 @@ pub fn checkout(
     let unusable = |error| {
         usage!("cannot use the data set in {}: {error:#}. Get a sound copy of it", folder.display())
     };
-    let mut plan =
-        Plan::new(folder, &dataset, Some(bug).filter(|_| !is_fixed)).map_err(unusable)?;
+    let mut plan = Plan::new(folder, &dataset, (!is_fixed).then_some(bug)).map_err(unusable)?;
     let existed = target.exists();
     plan.write(target).inspect_err(|_| {
         let _ = fs::remove_dir_all(target);

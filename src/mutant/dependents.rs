@@ -84,7 +84,7 @@ fn blank_literals(text: &[u8]) -> Vec<u8> {
     let code = crate::syntax::pieces(&text)
         .into_iter()
         .filter(|(piece, _)| *piece == crate::syntax::Piece::Code);
-    code.flat_map(|(_, span)| text[span].bytes().chain([b' '])).collect()
+    code.flat_map(|(_, span)| text[span].bytes().chain(*b" ")).collect()
 }
 
 /// Puts the classes that the mutant changes into `classes`, or returns javac's errors.

@@ -82,7 +82,7 @@ impl Returned<'_> {
     fn empty_maker(&self) -> Option<(&'static str, &'static str)> {
         // A type variable has its bound as its erasure, but takes no value of it.
         let is_class = self.ty.name.contains(&self.ty.erased) && self.ty.primitive().is_none();
-        match Some(&*self.ty.erased).filter(|_| is_class)? {
+        match is_class.then_some(&*self.ty.erased)? {
             "java.util.List" | "java.util.Collection" | "java.lang.Iterable" => {
                 Some(("java.util.Collections", "emptyList"))
             }
